@@ -1,0 +1,1 @@
+"""Speed against peers (``speed_*``) and simulation studies (``study_*``)."""

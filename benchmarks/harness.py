@@ -1,0 +1,53 @@
+"""Time our work against a peer's in one run, on one thread each, and check that they agree."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+HEADER = (
+    "| Work | Against | Ours | Peer | Ratio | Target | Our memory | Peer's memory |\n"
+    "|---|---|--:|--:|--:|--:|--:|--:|"
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    work: str
+    against: str
+    ours: Callable[[], Any]
+    peer: Callable[[], Any]
+    check: Callable[[Any, Any], Any]  # raises unless our result and the peer's agree
+    target: float  # the peer's time over ours
+    peer_share: float = 1.0  # of the work, for a peer too slow to do it all
+
+
+def measure(work: Callable[[], Any]) -> tuple[Any, float, float]:
+    """The result, the best warm time in seconds, and the peak of traced memory in MB."""
+    result = work()
+    times: list[float] = []
+    while len(times) < 7 and sum(times) < 3:
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return result, min(times), peak / 1e6
+
+
+def row(case: Case) -> str:
+    with threadpool_limits(1), joblib.parallel_config(n_jobs=1):
+        ours, our_time, our_memory = measure(case.ours)
+        theirs, peer_time, peer_memory = measure(case.peer)
+    case.check(ours, theirs)
+    peer_time /= case.peer_share
+    ratio = peer_time / our_time
+    cells = [case.work, case.against, f"{our_time:.3g} s", f"{peer_time:.3g} s", f"{ratio:,.1f}×"]
+    cells += [f"{case.target:.3g}×" + ("" if ratio >= case.target else " (missed)")]
+    return f"| {' | '.join(cells)} | {our_memory:,.0f} MB | {peer_memory:,.0f} MB |"

@@ -1,0 +1,6 @@
+"""Do my viewers, or my images, fall into groups? The public names are in ``__init__.pyi``."""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

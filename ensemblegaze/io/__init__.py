@@ -1,0 +1,1 @@
+"""Data sets, readers and the simulator: everything that makes a Study."""

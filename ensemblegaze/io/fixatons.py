@@ -1,0 +1,69 @@
+"""The FixaTons layout: ``SCANPATHS/<image>/<viewer>`` with rows of ``x y start end`` in seconds."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..cache import cached_table
+from ..errors import GazeError
+from ..study import Study
+from .pictures import describe_pictures
+
+
+def is_fixatons(folder: Path) -> bool:
+    return (folder / "SCANPATHS").is_dir()
+
+
+def read(folder: Path) -> Study:
+    """Stimuli are named by their image file, or by their folder where there is no image."""
+    folder = folder.absolute()
+    images = [entry for entry in _entries(folder / "SCANPATHS") if entry.is_dir()]
+    files = [entry.path for image in images for entry in _entries(image.path)]
+    table = cached_table("fixatons", files, lambda: _parse(files))
+    stimuli = describe_pictures(table["stimulus"].cat.categories, folder / "STIMULI")
+    names = {stem: path.rpartition(os.sep)[2] for stem, path in stimuli["image"].items()}
+    table["stimulus"] = table["stimulus"].cat.rename_categories(names)
+    sources = (folder / "SCANPATHS",)
+    return Study.build(table, stimuli.rename(names), name=folder.name, sources=sources)
+
+
+def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    visible = (entry for entry in os.scandir(folder) if entry.name[0] != ".")
+    return sorted(visible, key=lambda entry: entry.name)
+
+
+def _parse(files: list[str]) -> pd.DataFrame:
+    rows, counts = [], []
+    for path in files:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (Path costs as much as reading)
+            lines = [line for line in file.read().splitlines() if line.strip()]
+        rows += lines
+        counts.append(len(lines))
+    owner = np.repeat(np.arange(len(files)), counts)
+    try:
+        x, y, start, end = np.loadtxt(rows, ndmin=2).T if rows else np.empty((4, 0))
+    except ValueError:
+        raise _first_fault(rows, [files[i] for i in owner]) from None
+    parts = [path.rsplit(os.sep, 2) for path in files]
+    return pd.DataFrame(
+        {
+            "viewer": pd.Categorical([part[2] for part in parts])[owner],
+            "stimulus": pd.Categorical([part[1] for part in parts])[owner],
+            "x": x,
+            "y": y,
+            "onset_ms": (start * 1000).round(6),
+            "duration_ms": ((end - start) * 1000).round(6),
+        }
+    )
+
+
+def _first_fault(rows: list[bytes], paths: list[str]) -> GazeError:
+    for row, path in zip(rows, paths, strict=True):
+        try:
+            _x, _y, _start, _end = map(float, row.split())
+        except ValueError:
+            text = row[:80].decode(errors="replace")
+            return GazeError(f"{path}: {text!r} is not the four numbers x, y, start and end.")
+    return GazeError(f"{Path(paths[0]).parents[1]} holds rows that are not plain numbers.")

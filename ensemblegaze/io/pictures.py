@@ -1,0 +1,49 @@
+"""Find each stimulus's image in a folder, and its size."""
+
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+
+import pandas as pd
+
+from ..cache import cached_table
+from ..errors import GazeError
+
+SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+
+
+def list_pictures(folder: Path) -> list[Path]:
+    pictures = (p for p in folder.rglob("*") if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
+    return sorted(pictures, key=str)
+
+
+def describe_pictures(stimuli: Iterable[str], folder: Path) -> pd.DataFrame:
+    """``width, height, image`` of the stimuli whose id names a file, with or without suffix."""
+    named: dict[str, list[str]] = {}
+    for path in list_pictures(folder.absolute()):
+        for name in (path.name, path.stem):
+            named.setdefault(name.casefold(), []).append(str(path))
+    images = {}
+    for stimulus in stimuli:
+        name = stimulus.replace("\\", "/").casefold()
+        paths = named.get(name.rpartition("/")[2], [])
+        if len(paths) > 1:  # the id's own folders may tell them apart
+            paths = [p for p in paths if PureWindowsPath(p).match(name)] or paths
+        if len(paths) > 1:
+            raise GazeError(f"Stimulus {stimulus!r} matches several images: {', '.join(paths)}.")
+        if paths:
+            images[stimulus] = paths[0]
+    table = cached_table("sizes", images.values(), lambda: _sizes(images.values()))
+    return table.set_axis(list(images)).assign(image=list(images.values()))
+
+
+def _sizes(paths: Iterable[str]) -> pd.DataFrame:
+    from PIL import Image
+
+    sizes = []
+    for path in paths:
+        try:
+            with Image.open(path) as picture:  # reads the header only
+                sizes.append(picture.size)
+        except (OSError, Image.DecompressionBombError) as error:
+            raise GazeError(f"The image {path} cannot be read: {error}") from error
+    return pd.DataFrame(sizes, columns=["width", "height"], dtype=float)

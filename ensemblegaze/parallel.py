@@ -1,0 +1,37 @@
+"""Compiled kernels, and the one way that work is spread over cores or a cluster."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """``numba.njit``, cached on disk and free of the GIL, so that `spread` runs it in threads."""
+    import numba
+
+    if function is None:
+        return lambda function: kernel(function, **options)
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # numba has no writable cache folder
+        return numba.njit(function, **options)
+
+
+def workers() -> int:
+    """The number that ``joblib.parallel_config`` sets, otherwise every core."""
+    return joblib.effective_n_jobs(joblib.parallel.get_active_backend()[1] or -1)
+
+
+def spread(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
+    """Apply `work` to each item through joblib, in order, with a progress bar if it takes long."""
+    n_jobs = workers() if len(items) > 1 else 1
+    outcomes = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(
+        joblib.delayed(work)(item) for item in items
+    )
+    return list(tqdm(outcomes, label, len(items), leave=False, delay=2))

@@ -1,0 +1,7 @@
+"""Figures, each drawn from a table or a result."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, ["alluvial", "explore", "gaze", "groups", "hmm", "images", "style", "trust"]
+)

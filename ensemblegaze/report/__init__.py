@@ -1,0 +1,7 @@
+"""Notebooks: running them, and turning them into reports, a site and workshop copies."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, ["scorecard"], {"notebook": ["Run", "check", "start"]}
+)

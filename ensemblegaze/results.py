@@ -1,0 +1,109 @@
+"""What results share: how they show themselves, and what a grouping carries for the verdict."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from .study import Axis, Study
+
+
+class Shown:
+    """Shows itself as a paragraph and, in a notebook, a table under it."""
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def details(self) -> pd.DataFrame | None:
+        return None
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        table = self.details()
+        below = "" if table is None else table.to_html(float_format="{:.3g}".format, max_rows=30)
+        return f"<p>{escape(self.summary())}</p>{below}"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Where items lie, worked out without any group labels. Both tables are indexed by item."""
+
+    features: pd.DataFrame  # named measures, which say what a score or a group means
+    scores: pd.DataFrame  # the directions worth searching for gaps, most reliable first
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Grouping(Shown):
+    """Groups of viewers or stimuli, with all that the verdict needs to make them again.
+
+    Attributes
+    ----------
+    labels
+        By id. Groups are numbered from 0, largest first.
+    settings
+        ``method`` and whatever else decided the result.
+    excluded
+        The fixations that the recipe left out, counted by reason.
+    refit
+        Runs the same analysis, with the same k, on another study.
+    profile
+        Places another study's items in the kind of space that this analysis groups in.
+    replicate
+        What a repeat of the study would draw anew.
+    judge
+        Set when k was chosen automatically, so that the result shows its verdict.
+    """
+
+    labels: pd.Series
+    study: Study
+    axis: Axis
+    settings: Mapping[str, Any]
+    excluded: Mapping[str, int] = field(default_factory=dict)
+    refit: Callable[[Study], "Grouping"]
+    profile: Callable[[Study], Profile]
+    replicate: Literal["stimulus", "viewer", "trial"]
+    judge: Callable[["Grouping"], Any] | None = None
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.nunique())
+
+    @property
+    def sizes(self) -> pd.Series:
+        return self.labels.value_counts().sort_index().rename("size")
+
+    @cached_property
+    def verdict(self) -> Any:
+        """The verdict of a grouping whose k was chosen automatically, otherwise None."""
+        return self.judge(self) if self.judge else None
+
+    def summary(self) -> str:
+        text = (
+            f"{self.settings['method']} of {len(self.labels):,} {self.axis} of {self.study.title}: "
+            f"{self.k} {'group' if self.k == 1 else 'groups'} of "
+            f"{', '.join(map(str, self.sizes))}."
+        )
+        return f"{text} k was chosen automatically. {self.verdict}" if self.judge else text
+
+    def details(self) -> pd.DataFrame:
+        def some(ids: pd.Index) -> str:
+            return ", ".join(ids[:8]) + (", …" if len(ids) > 8 else "")
+
+        members = {
+            group: some(ids) for group, ids in self.labels.groupby(self.labels).groups.items()
+        }
+        return self.sizes.to_frame().assign(**{self.axis: pd.Series(members)})
+
+
+def by_size(labels: np.ndarray) -> np.ndarray:
+    """Renumber groups from 0, largest first. Equal sizes keep their order of appearance."""
+    _, first, group, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((first, -sizes)))[group]

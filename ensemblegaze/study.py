@@ -1,0 +1,172 @@
+"""The one data type: a table of fixations, with what is known about the stimuli."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .errors import GazeError, check_choice
+
+Axis = Literal["viewers", "stimuli"]
+ITEM = {"viewers": "viewer", "stimuli": "stimulus"}
+OTHER: dict[str, Axis] = {"viewers": "stimuli", "stimuli": "viewers"}
+IDS = ["viewer", "stimulus", "trial"]
+NUMBERS = ["x", "y", "onset_ms", "duration_ms"]
+UNNAMED = "unnamed"  # the stimulus of a study that names none
+
+
+def item_of(axis: str) -> str:
+    """The id column of an axis: ``viewer`` or ``stimulus``."""
+    check_choice("axis", axis, ITEM)
+    return ITEM[axis]
+
+
+@dataclass(frozen=True)
+class Scanpaths:
+    """A study's scanpaths, sorted by viewer, stimulus and trial, each in time order.
+
+    Scanpath ``i`` is ``rows[starts[i]:starts[i + 1]]`` of ``study.fixations``.
+    """
+
+    index: pd.MultiIndex  # viewer, stimulus, trial; the levels are sorted and all in use
+    rows: np.ndarray
+    starts: np.ndarray
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def owner(self) -> np.ndarray:
+        """The scanpath of each entry of `rows`."""
+        return np.repeat(np.arange(len(self.index)), self.lengths)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Fixations of viewers on stimuli. Make one with `ensemblegaze.load`.
+
+    Attributes
+    ----------
+    fixations
+        ``viewer, stimulus, trial`` (strings), ``x, y`` (pixels from the top left), ``onset_ms,
+        duration_ms`` (NaN if not recorded), then the user's columns. An optional boolean column
+        ``viewer_known`` marks the rows whose viewer is certain.
+    stimuli
+        By stimulus: ``width, height`` (NaN if unknown), ``image`` (a path or missing), then
+        the user's columns.
+    trial_start_known
+        Whether onsets count from the stimulus's onset, and not just from the first fixation.
+    left_out
+        The rows that reading left out, counted by reason.
+    boxes
+        Objects or areas of interest, if any: ``stimulus, label, confidence, x1, y1, x2, y2,
+        detector``.
+    paper
+        What the ``paper`` recipe takes from a published data set: its time unit and k values.
+    """
+
+    fixations: pd.DataFrame
+    stimuli: pd.DataFrame
+    name: str = "study"
+    simulated: bool = False
+    trial_start_known: bool = True
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    boxes: pd.DataFrame | None = None
+    paper: Mapping[str, Any] = field(default_factory=dict)
+    citation: str = ""
+    sources: tuple[Path, ...] = ()
+
+    @classmethod
+    def build(
+        cls, table: pd.DataFrame, stimuli: pd.DataFrame | None = None, **facts: Any
+    ) -> "Study":
+        """Complete and check a table that already has our column names and units."""
+        if lacking := [name for name in ("viewer", "x", "y") if name not in table]:
+            raise GazeError(f"The fixations have no {' and no '.join(lacking)} column.")
+        defaults = {"stimulus": UNNAMED, "trial": "1", "onset_ms": np.nan, "duration_ms": np.nan}
+        table = table.assign(**{name: v for name, v in defaults.items() if name not in table})
+        table = table.astype(dict.fromkeys(IDS, "str") | dict.fromkeys(NUMBERS, float))
+        table = table[IDS + NUMBERS + [name for name in table if name not in IDS + NUMBERS]]
+        left_out = dict(facts.pop("left_out", {}))
+        unusable = {"no position": ~np.isfinite(table[["x", "y"]]).all(axis=1)}
+        unusable |= {f"no {name}": table[name].isna() for name in IDS}
+        table = table[tally(unusable, left_out)].reset_index(drop=True)
+        if table.empty:
+            why = f" (left out: {describe_counts(left_out)})" if left_out else ""
+            raise GazeError(f"The study is empty: it has no fixations{why}.")
+        seen = pd.Index(table["stimulus"].unique(), name="stimulus").sort_values()
+        stimuli = (pd.DataFrame() if stimuli is None else stimuli).reindex(seen)
+        standard = {"width": float, "height": float, "image": "str"}
+        stimuli = stimuli.reindex(columns=list(dict.fromkeys([*standard, *stimuli])))
+        return cls(table, stimuli.astype(standard), left_out=left_out, **facts)
+
+    @property
+    def viewers(self) -> pd.Index:
+        return pd.Index(self.fixations["viewer"].unique(), name="viewer").sort_values()
+
+    @property
+    def title(self) -> str:
+        """The name to show, which says so when the data is simulated."""
+        return f"{self.name} (simulated)" if self.simulated else self.name
+
+    def has(self, column: str) -> bool:
+        """Whether a column of the fixations or of the stimuli holds any value."""
+        table = self.fixations if column in self.fixations else self.stimuli
+        return column in table and bool(table[column].notna().any())
+
+    def require(self, column: str, purpose: str) -> None:
+        if not self.has(column):
+            raise GazeError(f"{purpose} needs the column {column!r}, which {self.name} lacks.")
+
+    def select(self, keep: ArrayLike) -> "Study":
+        """The study of the fixations that a boolean mask keeps."""
+        fixations = self.fixations[np.asarray(keep, bool)].reset_index(drop=True)
+        if fixations.empty:
+            raise GazeError(f"The selection is empty: no fixation of {self.name} is left.")
+        seen = self.stimuli.index.get_indexer(fixations["stimulus"].unique())
+        return replace(self, fixations=fixations, stimuli=self.stimuli.iloc[np.sort(seen)])
+
+    def scanpaths(self) -> Scanpaths:
+        """Group the fixations into scanpaths. Without onsets, row order is time order."""
+        ids = [self.fixations[name].array for name in IDS]
+        # Files keep a trial's rows together, so only the first row of each run needs a look-up.
+        changes = np.logical_or.reduce([values[1:] != values[:-1] for values in ids])
+        heads = np.flatnonzero(np.r_[True, changes])
+        codes, levels = zip(*(pd.factorize(v.take(heads), sort=True) for v in ids), strict=True)
+        shape = [len(level) for level in levels]
+        keys, run_owner = np.unique(np.ravel_multi_index(codes, shape), return_inverse=True)
+        owner = np.repeat(run_owner, np.diff(heads, append=len(self.fixations)))
+        rows = np.argsort(owner, kind="stable")
+        onsets = self.fixations["onset_ms"].to_numpy()
+        if ((np.diff(onsets[rows]) <= 0) & (np.diff(owner[rows]) == 0)).any():
+            rows = np.lexsort((onsets, owner))
+        index = pd.MultiIndex(
+            levels, np.unravel_index(keys, shape), names=IDS, verify_integrity=False
+        )
+        return Scanpaths(index, rows, np.r_[0, np.bincount(owner).cumsum()])
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.title}: {len(self.viewers):,} viewers × {len(self.stimuli):,} stimuli, "
+            f"{len(self.scanpaths().index):,} scanpaths, {len(self.fixations):,} fixations"
+        )
+
+
+def tally(reasons: Mapping[str, ArrayLike], counts: dict[str, int]) -> np.ndarray:
+    """The mask of rows that no reason hits. Each other row is counted under its first reason."""
+    keep = np.array(True)
+    for reason, hit in reasons.items():
+        dropped = keep & np.asarray(hit, bool)
+        if dropped.any():
+            counts[reason] = counts.get(reason, 0) + int(dropped.sum())
+        keep = keep & ~dropped
+    return keep
+
+
+def describe_counts(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())

@@ -1,0 +1,64 @@
+import os
+from pathlib import Path
+
+import matplotlib
+import matplotlib.pyplot as plt
+import pytest
+from hypothesis import settings
+
+import ensemblegaze as eg
+
+matplotlib.use("Agg")
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+
+def folder_from(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable]).absolute()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENSEMBLEGAZE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The published data sets."""
+    return folder_from("ENSEMBLEGAZE_DATA")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real eye-tracker exports (exports/) and the MATLAB toolbox's numbers (reference/)."""
+    return folder_from("ENSEMBLEGAZE_SHARED")
+
+
+@pytest.fixture(scope="session")
+def demo(private_cache):
+    return eg.load("demo")
+
+
+@pytest.fixture(scope="session")
+def mit1003(data_folder):
+    return eg.load("mit1003")
+
+
+@pytest.fixture(scope="session")
+def emod(data_folder):
+    return eg.load("emod")
+
+
+@pytest.fixture(scope="session")
+def faces(data_folder):
+    return eg.load("faces")
