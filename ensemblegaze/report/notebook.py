@@ -1,72 +1,66 @@
 """What every notebook starts with: its parameters checked, its study, and a place for results."""
 
-import ast
-import re
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import HTML, display
-from matplotlib.figure import Figure
+from IPython.display import display
 
-from ..errors import GazeError
+from ..errors import GazeError, check_count
+from ..folders import write_whole
 from ..io.datasets import locate
 from ..io.load import load
 from ..plots.style import STYLE
+from ..recipes import get_recipe
 from ..study import Axis, Study
-
-READING_OPTIONS = (
-    "columns",
-    "time_unit",
-    "size",
-    "screen",
-    "images",
-    "offset",
-    "where",
-    "durations",
-)
+from . import figures, tables
+from .parameters import READING_OPTIONS, assigned, check_known, file_name
 
 
 @dataclass(frozen=True)
 class Run:
-    """One notebook's run on one study."""
+    """One notebook's run on one study. Results are saved only if `out` is a folder."""
 
     study: Study
     recipe: str
     seed: int
     out: Path | None
 
-    def say(self, text: str) -> None:
-        """Show a sentence about this run, as plain text."""
-        print(text)
+    def say(self, text: object) -> None:
+        """Show a sentence about this run. It stays text, whatever characters it holds."""
+        prose = escape(str(text), quote=False).replace("\n", "<br>")
+        html = f'<p class="said tex2jax_ignore mathjax_ignore">{prose}</p>'
+        display({"text/plain": str(text), "text/html": html}, raw=True)
 
     def save(self, name: str, table: pd.DataFrame | pd.Series) -> None:
         """Write ``tables/<name>.csv``."""
         if self.out:
-            (self.out / "tables").mkdir(parents=True, exist_ok=True)
-            table.to_csv(self.out / "tables" / f"{name}.csv")
+            tables.write_csv(self.out / "tables" / f"{file_name(name)}.csv", table)
+
+    def save_json(self, name: str, content: Any) -> None:
+        """Write ``tables/<name>.json``. NumPy's numbers and arrays may be part of `content`."""
+        if self.out:
+            text = json.dumps(content, ensure_ascii=False, indent=1, default=lambda x: x.tolist())
+            write_whole(self.out / "tables" / f"{file_name(name)}.json", text.encode())
 
     def table(self, name: str, table: pd.DataFrame | pd.Series, rows: int = 20) -> None:
         """Save a table, and show its first `rows`."""
         self.save(name, table)
-        display(pd.DataFrame(table).head(rows))
+        display(tables.shown(table, rows), raw=True)
 
     def figure(self, name: str, figure: Any, table: pd.DataFrame | pd.Series) -> None:
         """Show a figure (Matplotlib's, its axes, or plotly's); save it and the table it draws."""
         self.save(name, table)
-        figure = getattr(figure, "figure", figure)
-        if isinstance(figure, Figure):
-            if self.out:
-                (self.out / "figures").mkdir(parents=True, exist_ok=True)
-                figure.savefig(self.out / "figures" / f"{name}.png")
-            display(figure)
-            plt.close(figure)
-        else:
-            figure.show()
+        folder = self.out and self.out / "figures"
+        output = figures.publish(figure, folder, file_name(name), self.study.simulated)
+        display(output, raw=True, metadata={"figure": name})
 
     def has(self, purpose: str, *columns: str) -> bool:
         """Whether the study has these columns. If not, say that `purpose` is skipped, and why."""
@@ -101,29 +95,27 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
 
     With ``dataset=None``, the study is `real` if that is on this machine, otherwise `simulated`.
     """
-    dataset = parameters["dataset"] or (real if locate(real) else simulated)
+    _check_injected(parameters.get("In", []))
+    dataset, recipe, seed, out = (parameters[name] for name in ("dataset", "recipe", "seed", "out"))
+    check_count("seed", seed, least=0)
+    if recipe is not None:
+        get_recipe(recipe)
+    if dataset is None:
+        dataset = real if locate(real) else simulated
     options = {
         name: parameters[name] for name in READING_OPTIONS if parameters.get(name) is not None
     }
-    study = load(dataset, **options)
-    recipe = parameters["recipe"] or ("paper" if study.paper else "robust")
+    study = dataset if isinstance(dataset, Study) else load(dataset, **options)
     plt.rcParams.update(STYLE)
-    run = Run(
-        study, recipe, parameters["seed"], Path(parameters["out"]) if parameters["out"] else None
-    )
+    pd.set_option("display.float_format", tables.rounded)
+    recipe = recipe or ("paper" if study.paper else "robust")
+    run = Run(study, recipe, seed, None if out is None else Path(str(out)))
     run.say(f"{study}. Recipe: {recipe}.")
     return run
 
 
-def check(answer: Any, expected: Any, hint: str = "") -> None:
-    """Tell a student whether an exercise's answer is right. ``...`` means not answered yet."""
-    import numpy as np
-
-    if answer is ...:
-        print("Not answered yet.")
-        return
-    try:
-        right = np.allclose(answer, expected, rtol=0.01)
-    except TypeError:
-        right = answer == expected
-    print("Right." if right else f"Not yet. {hint}")
+def _check_injected(cells: Sequence[str]) -> None:
+    """papermill only warns of a misspelt parameter, so compare its cell with the one before."""
+    for declared, injected in pairwise(cells):
+        if injected.startswith("# Parameters\n") and "dataset" in (known := assigned(declared)):
+            check_known(assigned(injected), known)

@@ -1,0 +1,57 @@
+"""Figures as a notebook's output, and as files for a journal."""
+
+import base64
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+from ..plots.style import NEUTRAL
+
+PLOTLY = "application/vnd.plotly.v1+json"
+SCREEN_DPI, PRINT_DPI = 90, 300
+SIMULATED = "Simulated data"
+
+
+def publish(figure: Any, folder: Path | None, name: str, simulated: bool) -> dict[str, Any]:
+    """A figure as a notebook's output. Given a `folder`, it is saved there too."""
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    figure = getattr(figure, "figure", figure)
+    kind = _matplotlib if isinstance(figure, Figure) else _plotly
+    return {"text/plain": f"<Figure {name}>", **kind(figure, folder, name, simulated)}
+
+
+def _matplotlib(figure: Figure, folder: Path | None, name: str, simulated: bool) -> dict[str, Any]:
+    # Layout costs more than drawing, so it is done once for all three renderings.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with plt.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
+        figure.set_layout_engine(None)
+    box = figure.get_tightbbox().padded(0.08)
+    if simulated:
+        corner = {"transform": figure.dpi_scale_trans, "ha": "right", "va": "top"}
+        figure.text(box.x1 - 0.08, box.y0, SIMULATED, color=NEUTRAL, size=8, **corner)  # type: ignore[arg-type]
+        box = Bbox.from_extents(box.x0, box.y0 - 0.16, box.x1, box.y1)
+    figure.savefig(png := io.BytesIO(), format="png", dpi=SCREEN_DPI, bbox_inches=box)
+    if folder:
+        for suffix, options in {"pdf": {}, "png": {"pil_kwargs": {"compress_level": 2}}}.items():
+            figure.savefig(folder / f"{name}.{suffix}", dpi=PRINT_DPI, bbox_inches=box, **options)
+    plt.close(figure)
+    return {"image/png": base64.b64encode(png.getvalue()).decode()}
+
+
+def _plotly(figure: Any, folder: Path | None, name: str, simulated: bool) -> dict[str, Any]:
+    if simulated:
+        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "yanchor": "top"}
+        figure = type(figure)(figure).add_annotation(
+            text=SIMULATED, showarrow=False, font={"color": NEUTRAL, "size": 11}, **corner
+        )
+    config = {"displaylogo": False, "toImageButtonOptions": {"format": "svg", "filename": name}}
+    if folder:
+        figure.write_html(folder / f"{name}.html", config, include_plotlyjs="directory")
+    return {PLOTLY: json.loads(figure.to_json()) | {"config": config}}

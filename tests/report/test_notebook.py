@@ -1,0 +1,94 @@
+import json
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+from PIL import Image
+
+import ensemblegaze as eg
+from ensemblegaze.report import Run, figures, notebook, start
+
+DEFAULTS = {"dataset": "demo", "recipe": None, "seed": 0, "out": None}
+TABLE = pd.DataFrame({"value": [1 / 3, 2.0]}, pd.Index(["<b>x</b>", "$a$"], name="viewer"))
+
+
+@pytest.fixture(autouse=True)
+def outputs(monkeypatch):
+    shown = []
+    monkeypatch.setattr(notebook, "display", lambda bundle, **_: shown.append(bundle))
+    with plt.rc_context(), pd.option_context("display.float_format", None):
+        yield shown
+
+
+@pytest.fixture
+def run(demo, tmp_path):
+    return Run(demo, "robust", 0, tmp_path)
+
+
+def test_without_the_real_data_the_default_is_simulated(monkeypatch, outputs):
+    monkeypatch.setattr(notebook, "locate", lambda name: None)
+    run = start(DEFAULTS | {"dataset": None})
+    assert (run.study.simulated, run.recipe, run.out) == (True, "robust", None)
+    assert "simulated" in outputs[0]["text/plain"]
+
+
+@pytest.mark.parametrize(("name", "value"), [("recipe", "best"), ("seed", "x"), ("seed", -1)])
+def test_a_bad_parameter_is_named(name, value):
+    with pytest.raises(eg.GazeError, match=name):
+        start(DEFAULTS | {name: value})
+
+
+def test_an_injected_parameter_must_be_declared():
+    declared = "dataset = None\nseed = 0  # a = b"
+    start(DEFAULTS | {"In": ["", declared, "# Parameters\nseed = 1\n"]})
+    with pytest.raises(eg.GazeError, match=r"'sede'.*dataset, seed"):
+        start(DEFAULTS | {"In": ["", declared, "# Parameters\nsede = 1\n"]})
+
+
+def test_prose_and_tables_keep_markup_as_text(run, outputs):
+    run.say("<b>x</b> won")
+    run.table("t", TABLE, rows=1)
+    said, table = (output["text/html"] for output in outputs)
+    assert "&lt;b&gt;x&lt;/b&gt; won" in said
+    assert all(part in table for part in ("&lt;b&gt;x", ">0.3333<", "first 1 of 2 rows"))
+
+
+def test_a_name_cannot_leave_the_folder(run, tmp_path):
+    run.save("../a", TABLE)
+    assert [path.parent for path in tmp_path.rglob("*.csv")] == [tmp_path / "tables"]
+
+
+def test_json_takes_numpy_values(run, tmp_path):
+    run.save_json("objects", {"李": np.arange(2), "n": np.int64(3)})
+    assert json.loads((tmp_path / "tables/objects.json").read_bytes()) == {"李": [0, 1], "n": 3}
+
+
+def test_a_figure_is_saved_for_print_and_marked_simulated(run, tmp_path, outputs):
+    figure, ax = plt.subplots(layout="constrained")
+    ax.plot([1, 2])
+    run.figure("f", ax, TABLE)
+    assert [text.get_text() for text in figure.texts] == [figures.SIMULATED]
+    with Image.open(tmp_path / "figures/f.png") as png:
+        assert round(png.info["dpi"][0]) == 300
+    assert (tmp_path / "figures/f.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "tables/f.csv").exists()
+    assert "image/png" in outputs[0]
+    assert not plt.get_fignums()
+
+
+def test_a_plotly_figure_is_saved_with_its_script(run, tmp_path, outputs):
+    figure = go.Figure(go.Bar(y=[1, 2]))
+    run.figure("p", figure, TABLE)
+    assert 'src="plotly.min.js"' in (tmp_path / "figures/p.html").read_text()
+    assert (tmp_path / "figures/plotly.min.js").exists()
+    assert outputs[0][figures.PLOTLY]["layout"]["annotations"][0]["text"] == figures.SIMULATED
+    assert not figure.layout.annotations
+
+
+def test_a_step_that_cannot_apply_says_why(run, outputs):
+    assert not run.has("Pupil size", "pupil")
+    assert run.axes(least=10**6) == []
+    assert "Pupil size needs the column 'pupil'" in outputs[0]["text/plain"]
+    assert len(outputs) == 3
