@@ -1,0 +1,73 @@
+"""The two detectors behind one interface. They need the ``detect`` extra."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..folders import cache_folder
+
+# From BGR pixels and a least confidence to labels, confidences and rows of x1, y1, x2, y2.
+Find = Callable[[np.ndarray, float], tuple[list[str], np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Detector:
+    find: Find
+    settings: dict[str, Any]  # all that decides its boxes, apart from the confidence
+
+
+def yolo(model: str) -> Detector:
+    published = Path(model).name == model and not Path(model).exists()
+    if not published and not Path(model).is_file():
+        raise FileNotFoundError("there is no such file")
+    # Unless told before its import, ultralytics installs packages and writes to the home folder.
+    (home := cache_folder() / "yolo").mkdir(parents=True, exist_ok=True)
+    os.environ.update(YOLO_AUTOINSTALL="0", YOLO_CONFIG_DIR=str(home), YOLO_VERBOSE="false")
+    import ultralytics
+
+    ultralytics.settings.update(sync=False)  # no analytics
+    # Published weights are downloaded to the path that is asked for.
+    network = ultralytics.YOLO(home / model if published else model, task="detect")
+    options = {"imgsz": 640, "iou": 0.7}
+
+    def find(pixels: np.ndarray, least: float) -> tuple[list[str], np.ndarray, np.ndarray]:
+        boxes = network.predict(pixels, conf=least, verbose=False, **options)[0].boxes.cpu().numpy()
+        return [network.names[int(label)] for label in boxes.cls], boxes.conf, boxes.xyxy
+
+    revision = _digest(Path(network.ckpt_path or model))
+    return Detector(find, {"revision": revision, "ultralytics": ultralytics.__version__, **options})
+
+
+def detr(model: str) -> Detector:
+    import torch
+    import transformers
+
+    processor = transformers.AutoImageProcessor.from_pretrained(model)
+    network = transformers.AutoModelForObjectDetection.from_pretrained(model).eval()
+    size = {"shortest_edge": 480, "longest_edge": 640}  # as YOLO sees it; a third of 800's time
+
+    def find(pixels: np.ndarray, least: float) -> tuple[list[str], np.ndarray, np.ndarray]:
+        rgb = pixels[..., ::-1].copy()
+        batch = processor(rgb, size=size, input_data_format="channels_last", return_tensors="pt")
+        with torch.inference_mode():
+            [found] = processor.post_process_object_detection(
+                network(**batch), least, [pixels.shape[:2]]
+            )
+        labels = [network.config.id2label[label] for label in found["labels"].tolist()]
+        return labels, found["scores"].numpy(), found["boxes"].numpy()
+
+    revision = _digest(Path(model)) if Path(model).is_dir() else network.config._commit_hash
+    return Detector(find, {"revision": revision, "transformers": transformers.__version__, **size})
+
+
+def _digest(path: Path) -> str:
+    """Identifies a local model, a file or a folder, by its content."""
+    digest = hashlib.sha256()
+    for file in filter(Path.is_file, [path, *sorted(path.glob("*"))]):
+        digest.update(file.read_bytes())
+    return f"sha256:{digest.hexdigest()}"

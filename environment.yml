@@ -1,0 +1,58 @@
+# The whole project under conda, also read by Binder. Create it from the root of the checkout:
+#   conda env create -f environment.yml
+name: ensemblegaze
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - pip
+  # The package
+  - charset-normalizer >=3.4
+  - fastcluster >=1.3
+  - hmmlearn >=0.3.3
+  - ipykernel >=6.29
+  - ipywidgets >=8.1
+  - joblib >=1.5
+  - lazy-loader >=0.4
+  - matplotlib-base >=3.10
+  - nbconvert >=7.16
+  - networkx >=3.4
+  - numba >=0.61
+  - numpy >=2.1
+  - py-opencv >=4.10
+  - pandas >=3.0
+  - papermill >=2.6
+  - pillow >=11
+  - platformdirs >=4
+  - plotly >=6
+  - pooch >=1.8
+  - pyarrow >=18
+  - python-calamine >=0.3
+  - scikit-learn >=1.6
+  - scipy >=1.15
+  - seaborn >=0.13
+  - tqdm >=4.66
+  # JupyterLab and Dask
+  - jupyterlab >=4
+  - distributed
+  # Detection on the CPU
+  - pytorch-cpu
+  - timm
+  - transformers
+  - ultralytics
+  # Tests
+  - hypothesis
+  - mypy
+  - nbval
+  - openpyxl
+  - pytest
+  - pytest-xdist
+  - python-kaleido
+  - ruff
+  - similaritymeasures
+  # This checkout, and two libraries that the tests compare with
+  - pip:
+      - --editable .
+      - dtaidistance
+      - pymovements
