@@ -24,6 +24,7 @@ class Recipe:
     weighting: Literal["none", "reliability"]
     scalings: tuple[Scaling, Scaling, Scaling]  # what k-means, Ward and spectral clustering see
     kmeans_starts: int
+    neighbour_share: float  # of the items, at most, are neighbours in the spectral graph
     ties: Literal["order", "content"]  # how the final linkage breaks them
     grey_tolerance: float | None  # channel means this close make an image grey; None: never
     hmm_priors: Literal["paper", "data"]
@@ -39,6 +40,7 @@ PAPER = Recipe(
     weighting="none",
     scalings=("z", "raw", "raw"),
     kmeans_starts=100,
+    neighbour_share=1,
     ties="order",
     grey_tolerance=None,
     hmm_priors="paper",
@@ -63,6 +65,7 @@ ROBUST = Recipe(
     weighting="reliability",
     scalings=("raw", "raw", "raw"),  # the weighting has set the scale already
     kmeans_starts=30,
+    neighbour_share=1 / 3,
     ties="content",
     grey_tolerance=1.0,
     hmm_priors="data",

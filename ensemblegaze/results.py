@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .study import Axis, Study
+from .study import Axis, Study, describe_counts
 
 
 class Shown:
@@ -50,12 +50,14 @@ class Grouping(Shown):
         ``method`` and whatever else decided the result.
     excluded
         The fixations that the recipe left out, counted by reason.
+    caveats
+        Sentences on what the design or the data did not allow.
     refit
         Runs the same analysis, with the same k, on another study.
     profile
         Places another study's items in the kind of space that this analysis groups in.
     replicate
-        What a repeat of the study would draw anew.
+        What a repeat of the study would draw anew: ``stimulus``, ``viewer`` or ``trial``.
     judge
         Set when k was chosen automatically, so that the result shows its verdict.
     """
@@ -65,9 +67,10 @@ class Grouping(Shown):
     axis: Axis
     settings: Mapping[str, Any]
     excluded: Mapping[str, int] = field(default_factory=dict)
+    caveats: tuple[str, ...] = ()
     refit: Callable[[Study], "Grouping"]
     profile: Callable[[Study], Profile]
-    replicate: Literal["stimulus", "viewer", "trial"]
+    replicate: str
     judge: Callable[["Grouping"], Any] | None = None
 
     @property
@@ -89,7 +92,10 @@ class Grouping(Shown):
             f"{self.k} {'group' if self.k == 1 else 'groups'} of "
             f"{', '.join(map(str, self.sizes))}."
         )
-        return f"{text} k was chosen automatically. {self.verdict}" if self.judge else text
+        if self.excluded:
+            text += f" Fixations left out ({describe_counts(self.excluded)})."
+        chosen = [f"k was chosen automatically. {self.verdict}"] if self.judge else []
+        return " ".join([text, *self.caveats, *chosen])
 
     def details(self) -> pd.DataFrame:
         def some(ids: pd.Index) -> str:

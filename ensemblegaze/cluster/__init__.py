@@ -1,1 +1,13 @@
-"""."""
+"""From feature tables to groups: consensus clustering, subspaces and biclusters."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "base": ["BaseMethods"],
+        "choice": ["quality", "sweep", "vote"],
+        "ensemble": ["Consensus", "ensemble_labels"],
+        "graph": ["cliques", "communities"],
+    },
+)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
 import pandas as pd
 
 from ..cache import cached_table
@@ -47,3 +48,11 @@ def _sizes(paths: Iterable[str]) -> pd.DataFrame:
         except (OSError, Image.DecompressionBombError) as error:
             raise GazeError(f"The image {path} cannot be read: {error}") from error
     return pd.DataFrame(sizes, columns=["width", "height"], dtype=float)
+
+
+def read_picture(path: str) -> np.ndarray:
+    """Rows × columns × RGB, for drawing."""
+    from PIL import Image
+
+    with Image.open(path) as picture:
+        return np.asarray(picture.convert("RGB"))

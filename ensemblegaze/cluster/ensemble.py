@@ -1,0 +1,150 @@
+"""Consensus of the base methods through their co-association (EnsembleGaze, section 3.4)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import cdist, pdist
+
+from ..errors import GazeError
+from ..features.effects import confounding
+from ..features.matrix import clustering_features, measure_profile
+from ..recipes import ROBUST, Recipe, get_recipe
+from ..results import Grouping, by_size
+from ..study import ITEM, OTHER, Axis, Study, item_of
+from .base import BaseMethods
+from .choice import BETTER, quality, sweep_of, vote
+
+Features = Callable[[Study], pd.DataFrame]
+CITATIONS = (
+    "Consensus clustering of free-viewing gaze data: new insights into human-information "
+    "interaction (EnsembleGaze).",
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Consensus(Grouping):
+    """A `Grouping`, with each base method's labels and the features that they clustered.
+
+    `sweep` is the table that k was chosen from, if it was chosen.
+    """
+
+    members: pd.DataFrame
+    features: pd.DataFrame
+    sweep: pd.DataFrame | None = None
+
+    @cached_property
+    def coassociation(self) -> pd.DataFrame:
+        """Items × items: the share of base methods that put each pair together."""
+        together = 1 - cdist(self.members, self.members, "hamming")
+        return pd.DataFrame(together, self.members.index, self.members.index)
+
+    @cached_property
+    def patterns(self) -> pd.DataFrame:
+        """The distinct rows of labels and their sizes: the co-association matrix in brief."""
+        table = self.members.assign(consensus=self.labels)
+        return table.groupby(["consensus", *self.members]).size().reset_index(name="size")
+
+    @cached_property
+    def quality(self) -> pd.DataFrame:
+        """Silhouette, Davies-Bouldin and Calinski-Harabasz of each method and the consensus."""
+        return quality(self.features, self.members.assign(consensus=self.labels))
+
+
+def consensus(
+    study: Study,
+    axis: Axis,
+    k: int | None,
+    recipe: Recipe,
+    seed: int,
+    features: Features | None = None,
+    indices: tuple[str, ...] = tuple(BETTER),
+) -> Consensus:
+    """Cluster a study's items. With ``k=None``, the `indices` vote."""
+    item_of(axis)
+    table = features(study) if features else clustering_features(study, axis, recipe)
+    caveat = confounding(study.scanpaths().index, axis)
+    methods, tried = BaseMethods(table, recipe, seed), None
+    if caveat and methods.distinct == 1 and k != 1:
+        raise GazeError(caveat)
+    if k is None:
+        unscaled = replace(recipe, scalings=("raw", "raw", "raw"))
+        tried = sweep_of(methods if unscaled == recipe else BaseMethods(table, unscaled, seed))
+        k = int(vote(tried, indices).index[0])
+    members = methods.members(k)
+    return Consensus(
+        labels=_combine(members, table, k, recipe),
+        members=members,
+        features=table,
+        sweep=tried,
+        study=study,
+        axis=axis,
+        settings={
+            "method": "Consensus clustering",
+            "recipe": recipe,
+            "k": k,
+            "seed": seed,
+            "citations": CITATIONS,
+        },
+        excluded=table.attrs.get("excluded", {}),
+        caveats=describe_gaps(study, axis, table.index, caveat),
+        refit=partial(consensus, axis=axis, k=k, recipe=recipe, seed=seed, features=features),
+        profile=partial(measure_profile, axis=axis, recipe=recipe),
+        replicate=ITEM[OTHER[axis]],
+    )
+
+
+def describe_gaps(study: Study, axis: Axis, grouped: pd.Index, caveat: str) -> tuple[str, ...]:
+    """Sentences on what a grouping could not cover."""
+    lost = (study.viewers if axis == "viewers" else study.stimuli.index).difference(grouped)
+    some = ", ".join(lost[:8]) + (", …" if len(lost) > 8 else "")
+    return tuple(filter(None, [caveat, some and f"No usable fixation, so no group: {some}."]))
+
+
+def ensemble_labels(
+    features: pd.DataFrame, k: int, recipe: str | Recipe = ROBUST, seed: int = 0
+) -> pd.DataFrame:
+    """The base methods' labels and their consensus, for any table of items × features."""
+    members = BaseMethods(features, recipe, seed).members(k)
+    return members.assign(consensus=_combine(members, features, k, get_recipe(recipe)))
+
+
+def _combine(members: pd.DataFrame, features: pd.DataFrame, k: int, recipe: Recipe) -> pd.Series:
+    if k == 1:
+        labels = np.zeros(len(members))
+    elif recipe.ties == "order":
+        labels = fcluster(linkage(pdist(members, "hamming"), "average"), k, "maxclust")
+    else:
+        labels = _link_patterns(members.to_numpy(), features.to_numpy(float), k)
+    return pd.Series(by_size(labels), members.index, name="group")
+
+
+def _link_patterns(members: np.ndarray, points: np.ndarray, k: int) -> np.ndarray:
+    """Average linkage over the distinct rows of labels, weighted by their sizes.
+
+    Co-association takes only four values, so ties abound. The pair with the nearer centroids wins.
+    """
+    keys = np.ravel_multi_index(tuple(members.T), members.max(axis=0) + 1)
+    _, first, pattern, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    apart = cdist(members[first], members[first], "hamming")
+    np.fill_diagonal(apart, np.inf)
+    sums = np.zeros((len(first), points.shape[1]))
+    np.add.at(sums, pattern, points)
+    group = np.arange(len(first))
+    for _ in range(len(first) - k):
+        left, right = np.nonzero(apart <= apart.min() + 1e-12)
+        gaps = sums[left] / sizes[left, None] - sums[right] / sizes[right, None]
+        nearest = (gaps**2).sum(axis=1).argmin()
+        kept, gone = left[nearest], right[nearest]
+        merged = np.average(apart[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        apart[kept] = apart[:, kept] = merged
+        apart[gone] = apart[:, gone] = np.inf
+        sizes[kept] += sizes[gone]
+        sums[kept] += sums[gone]
+        group[group == gone] = kept
+    return group[pattern]

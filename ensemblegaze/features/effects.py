@@ -1,0 +1,101 @@
+"""Viewer and stimulus effects, fitted together, so that neither is mistaken for the other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..study import ITEM, OTHER, Axis, item_of
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The least-squares fit of ``measure = item + other + residual``, for each measure."""
+
+    items: pd.DataFrame  # each item's mean, had it met the average item of the other axis
+    others: pd.DataFrame  # centred
+    residuals: np.ndarray  # scanpaths × measures, 0 where the measure is undefined
+    counts: np.ndarray  # items × measures: the scanpaths behind each effect
+    freedom: np.ndarray  # each measure's residual degrees of freedom
+
+
+def codes_of(index: pd.MultiIndex, name: str) -> tuple[np.ndarray, pd.Index]:
+    """Each scanpath's position among the ids of a level that are in use, and those ids."""
+    level = index.names.index(name)
+    used = np.bincount(index.codes[level], minlength=len(index.levels[level])) > 0
+    return (used.cumsum() - 1)[index.codes[level]], index.levels[level][used]
+
+
+def linked_sets(index: pd.MultiIndex, axis: Axis) -> pd.Series:
+    """Number the sets of items that no chain of shared scanpaths connects with each other."""
+    (item, ids), (other, _) = (codes_of(index, ITEM[name]) for name in (axis, OTHER[axis]))
+    nodes = len(ids) + other.max() + 1
+    links = sparse.csr_array((np.ones(len(item)), (item, len(ids) + other)), (nodes, nodes))
+    return pd.Series(connected_components(links, directed=False)[1][: len(ids)], ids)
+
+
+def confounding(index: pd.MultiIndex, axis: Axis) -> str:
+    """A sentence on a design that falls apart into separate sets, or an empty string."""
+    sets = linked_sets(index, axis).nunique()
+    if sets == 1:
+        return ""
+    return (
+        f"The {axis} form {sets} sets that share no {ITEM[OTHER[axis]]}, so viewer and stimulus "
+        "effects cannot be told apart between the sets."
+    )
+
+
+def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
+    """Fit both effects to a table of scanpaths × measures, in which any cell may be NaN.
+
+    Between sets of items that share nothing on the other axis, the difference is unknowable.
+    It is given to the other axis, so that items are not grouped by what they happened to meet.
+    """
+    item, ids = codes_of(measures.index, item_of(axis))
+    other, other_ids = codes_of(measures.index, ITEM[OTHER[axis]])
+    values = measures.to_numpy(float)
+    valid = np.isfinite(values).astype(float)
+    grand = np.where(valid, values, 0).sum(axis=0) / valid.sum(axis=0).clip(1)
+    values = np.where(valid, values - grand, 0)
+    by_item, by_other = _summer(item), _summer(other)
+    counts, other_counts = by_item @ valid, by_other @ valid
+
+    def beyond_others(cells: np.ndarray) -> np.ndarray:
+        cells = cells * valid
+        return cells - (by_other @ cells / other_counts.clip(1))[other] * valid
+
+    # Conjugate gradients on all measures at once. A complete design takes one step.
+    effects = np.zeros_like(counts)
+    gradient = by_item @ beyond_others(values)
+    step = gradient / counts.clip(1)
+    size = (gradient * step).sum(axis=0)
+    enough = 1e-24 * (values**2).sum(axis=0)
+    for _ in range(10 * len(ids)):
+        if not (active := size > enough).any():
+            break
+        curvature = by_item @ beyond_others(step[item])
+        length = np.divide(size, (step * curvature).sum(axis=0), np.zeros_like(size), where=active)
+        effects += length * step
+        gradient -= length * curvature
+        previous, size = size, (gradient**2 / counts.clip(1)).sum(axis=0)
+        step = gradient / counts.clip(1) + step * size / np.where(active, previous, np.inf)
+
+    sets = linked_sets(measures.index, axis).to_numpy()
+    seen, by_set = (counts > 0).astype(float), _summer(sets)
+    effects = (effects - (by_set @ effects / (by_set @ seen).clip(1))[sets]) * seen
+    others = by_other @ ((values - effects[item]) * valid) / other_counts.clip(1)
+    parameters = seen.sum(axis=0) + (other_counts > 0).sum(axis=0) - sets.max() - 1
+    return Effects(
+        items=pd.DataFrame(effects + grand, ids, measures.columns),
+        others=pd.DataFrame(others, other_ids, measures.columns),
+        residuals=(values - effects[item] - others[other]) * valid,
+        counts=counts,
+        freedom=valid.sum(axis=0) - parameters,
+    )
+
+
+def _summer(codes: np.ndarray) -> sparse.csc_array:
+    """The matrix that sums rows by their code."""
+    return sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))

@@ -1,0 +1,107 @@
+"""The feature matrix and the feature tensor (EnsembleGaze, section 3.3)."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..recipes import Recipe, apply_exclusions, get_recipe
+from ..results import Profile
+from ..study import Axis, Study, item_of
+from .effects import codes_of, joint_effects
+from .measures import scanpath_measures
+from .reliability import profile_of, reliable_directions, standardised
+
+STATISTICS = ["sum", "mean", "median", "std", "var"]
+
+
+def time_unit_ms(study: Study, recipe: Recipe) -> float:
+    """The unit of time features. The paper keeps that of each data set's release."""
+    return study.paper.get("time_unit_ms", 1) if recipe.published_settings else 1
+
+
+def feature_tensor(
+    study: Study, recipe: str | Recipe = "robust", axis: Axis = "viewers"
+) -> pd.DataFrame:
+    """The recipe's measures of each scanpath, indexed by viewer, stimulus and trial.
+
+    This is the viewers × stimuli × measures tensor in long form, so a missing cell is a missing
+    row. The exclusions for analyses of `axis` are counted in ``attrs["excluded"]``.
+    """
+    recipe = get_recipe(recipe)
+    item_of(axis)
+    kept, excluded = apply_exclusions(study, recipe, axis)
+    tensor = scanpath_measures(kept, recipe.measures, time_unit_ms(study, recipe))
+    tensor.attrs = {"recipe": recipe.name, "excluded": excluded}
+    return tensor
+
+
+def feature_matrix(study: Study, axis: Axis, recipe: str | Recipe = "robust") -> pd.DataFrame:
+    """One row of features for each viewer or stimulus.
+
+    Under ``paper``: five statistics each of fixation count, time to first fixation and fixation
+    duration. Under ``robust``: each measure's mean, freed of the other axis's effects.
+
+    Examples
+    --------
+    >>> import ensemblegaze as eg
+    >>> eg.feature_matrix(eg.simulate(6, 9), "viewers", "paper").shape
+    (6, 15)
+    """
+    recipe = get_recipe(recipe)
+    if recipe.features == "effects":
+        tensor = feature_tensor(study, recipe, axis)
+        matrix, excluded = joint_effects(tensor, axis).items, tensor.attrs["excluded"]
+    else:
+        kept, excluded = apply_exclusions(study, recipe, axis)
+        unit = time_unit_ms(study, recipe)
+        paths = scanpath_measures(kept, ["count", "first_onset"], unit)
+        item, ids = codes_of(paths.index, item_of(axis))
+        variables = {name: pd.Series(paths[name].to_numpy(), item) for name in paths}
+        if kept.has("duration_ms"):
+            durations = kept.fixations["duration_ms"].to_numpy()[kept.scanpaths().rows] / unit
+            variables["duration"] = pd.Series(durations, item.repeat(paths["count"].astype(int)))
+        matrix = summarise(variables).set_axis(ids)
+    matrix.attrs = {"recipe": recipe.name, "excluded": excluded}
+    return matrix
+
+
+def summarise(variables: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """The paper's five statistics of each variable, over the values that share an index label.
+
+    One value has no spread, so its SD and variance (ddof 1) are given as 0.
+    """
+    tables = [
+        values.groupby(level=0).agg(STATISTICS).add_prefix(f"{name}_")
+        for name, values in variables.items()
+    ]
+    return pd.concat(tables, axis=1).fillna(0).astype(float)
+
+
+def clustering_features(study: Study, axis: Axis, recipe: str | Recipe = "robust") -> pd.DataFrame:
+    """What the recipe clusters: the paper's matrix as it is, or effects weighted by reliability."""
+    recipe = get_recipe(recipe)
+    if recipe.weighting == "none":
+        matrix = feature_matrix(study, axis, recipe)
+        features = matrix if recipe.features == "summaries" else standardised(matrix)
+    else:
+        matrix = feature_tensor(study, recipe, axis)
+        directions = reliable_directions(joint_effects(matrix, axis))
+        features = (directions.scores * directions.importance).loc[:, directions.importance > 0]
+    features.attrs = matrix.attrs
+    return features
+
+
+def tensor_means(study: Study, axis: Axis, recipe: Recipe) -> pd.DataFrame:
+    """What the two-way methods cluster. The paper z-scores the tensor's means (section 3.5)."""
+    if recipe.features == "effects":
+        return clustering_features(study, axis, recipe)
+    tensor = feature_tensor(study, recipe, axis)
+    means = tensor.groupby(level=item_of(axis)).mean()
+    features = standardised(means.fillna(means.mean()))
+    features.attrs = tensor.attrs
+    return features
+
+
+def measure_profile(study: Study, axis: Axis, recipe: Recipe) -> Profile:
+    """Where the recipe's measures place each item, for the verdict."""
+    return profile_of(feature_tensor(study, recipe, axis), axis)

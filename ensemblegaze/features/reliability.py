@@ -1,0 +1,109 @@
+"""Find the directions along which items differ by more than their scanpaths scatter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from ..results import Profile
+from ..study import Axis
+from .effects import Effects, joint_effects
+
+# Measures overlap (total time is count × duration). Without a floor, the tiny noise of such a
+# combination would make a speck of curvature look like the most reliable direction.
+LEAST_SHRINKAGE = 0.02
+
+
+@dataclass(frozen=True)
+class Directions:
+    """Combinations of measures, most reliable first."""
+
+    scores: pd.DataFrame  # items × directions, standardised
+    signal_to_noise: pd.Series  # true variance between items over sampling variance; NaN if unknown
+    weights: pd.DataFrame  # measures × directions: scores are centred effects @ weights
+
+    @property
+    def reliability(self) -> pd.Series:
+        return (self.signal_to_noise / (1 + self.signal_to_noise)).rename("reliability")
+
+    @property
+    def importance(self) -> np.ndarray:
+        """How far clustering stretches each direction. The first has 1."""
+        ratio = self.signal_to_noise.to_numpy()
+        return (ratio / ratio[0]) ** POWER if len(ratio) and ratio[0] > 0 else np.ones(len(ratio))
+
+
+POWER = 1.0
+
+
+def varying(table: pd.DataFrame) -> np.ndarray:
+    """The columns that differ between rows by more than rounding error."""
+    values = table.to_numpy(float)
+    return np.ptp(values, axis=0) > 1e-9 * np.abs(values).max(axis=0) + 1e-12
+
+
+def standardised(table: pd.DataFrame) -> pd.DataFrame:
+    """Z-scores of each column, and 0 for a constant one."""
+    values = table.to_numpy(float)
+    spread = np.where(varying(table), values.std(axis=0), np.inf)
+    return pd.DataFrame((values - values.mean(axis=0)) / spread, table.index, table.columns)
+
+
+def reliable_directions(effects: Effects) -> Directions:
+    """Solve the generalised eigenproblem of between-item against sampling covariance.
+
+    The sampling covariance comes from the residuals, and is shrunk towards its diagonal when
+    they are few. Without replicates there are none, and the directions are the plain measures.
+    """
+    ids, names = effects.items.index, effects.items.columns
+    used = varying(effects.items)
+    if replicated := (used & (effects.freedom > 0)).any():
+        used &= effects.freedom > 0
+    centred = effects.items.to_numpy()[:, used]
+    centred = centred - centred.mean(axis=0)
+    spread = centred.std(axis=0)
+    weights = np.zeros((len(names), used.sum()))
+    if not replicated:
+        weights[used] = np.diag(1 / spread)
+        table = pd.DataFrame(weights, names, names[used])
+        scores = pd.DataFrame(centred / spread, ids, table.columns)
+        return Directions(scores, pd.Series(np.nan, table.columns), table)
+
+    standard = centred / spread
+    counts, freedom = effects.counts[:, used].clip(1), effects.freedom[used]
+    scale = np.sqrt((1 / counts).mean(axis=0) / freedom) / spread
+    residuals = effects.residuals[:, used] * scale
+    noise = residuals.T @ residuals
+    shrinkage = max(LEAST_SHRINKAGE, used.sum() / (used.sum() + freedom.min()))
+    noise = (1 - shrinkage) * noise + np.diag(shrinkage * noise.diagonal() + 1e-6)
+    variances, vectors = eigh(standard.T @ standard / (len(ids) - 1), noise)
+    real = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1]
+    variances, vectors = variances[real], vectors[:, real] / np.sqrt(variances[real])
+    scores = standard @ vectors
+    # Signs are arbitrary, so let each score rise with the measure that it follows most.
+    follows = standard.T @ scores
+    signs = np.sign(follows[np.abs(follows).round(6).argmax(axis=0), np.arange(len(real))])
+    ratio = (variances - 1).clip(0)
+    # An item with fewer scanpaths than the rest is drawn to the middle, or noise would set it apart.
+    error = 1 / counts.max(axis=1, keepdims=True)
+    trust = (ratio + 1) / (ratio + error / error.mean())
+    columns = pd.Index([f"score_{number + 1}" for number in range(len(real))])
+    weights = weights[:, : len(real)]
+    weights[used] = vectors * signs / spread[:, None]
+    return Directions(
+        pd.DataFrame(scores * signs * trust.clip(max=1), ids, columns),
+        pd.Series(ratio, columns, name="signal_to_noise"),
+        pd.DataFrame(weights, names, columns),
+    )
+
+
+def profile_of(measures: pd.DataFrame, axis: Axis) -> Profile:
+    """Place items by any table of scanpaths × measures, indexed like ``study.scanpaths()``."""
+    effects = joint_effects(measures, axis)
+    directions = reliable_directions(effects)
+    items, count = directions.scores.shape
+    # Pure noise reaches this ratio by chance (the Marchenko-Pastur edge).
+    chance = (1 + np.sqrt(count / items)) ** 2 - 1
+    kept = max(1, int((directions.signal_to_noise.fillna(np.inf) > chance).sum()))
+    return Profile(effects.items, directions.scores.iloc[:, :kept])

@@ -1,0 +1,105 @@
+"""Gaze on its stimulus: scanpaths and heat maps."""
+
+import os
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..errors import GazeError
+from ..io.pictures import read_picture
+from ..results import Grouping
+from ..study import Study
+from .style import NEUTRAL, axes_or_new, colour, panels
+
+
+def frame(study: Study, stimulus: str) -> tuple[float, float, float, float]:
+    """Left, right, bottom and top of a stimulus, or of the gaze if its size is unknown."""
+    if stimulus not in study.stimuli.index:
+        raise GazeError(f"{study.name} has no stimulus {stimulus!r}.")
+    width, height = study.stimuli.loc[stimulus, ["width", "height"]]
+    if np.isfinite(width + height):
+        return 0, width, height, 0
+    low, high = np.quantile(study.fixations[["x", "y"]], [0.005, 0.995], axis=0)
+    margin = 0.05 * (high - low).max() or 1
+    return low[0] - margin, high[0] + margin, high[1] + margin, low[1] - margin
+
+
+def backdrop(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
+    """Draw the stimulus's image, or a blank frame, on pixel axes.
+
+    ``ENSEMBLEGAZE_PHOTOS=0`` keeps photographs out, for figures that will be shared.
+    """
+    ax = axes_or_new(ax)
+    left, right, bottom, top = frame(study, stimulus)
+    image = study.stimuli.loc[stimulus, "image"]
+    if pd.notna(image) and (study.simulated or os.environ.get("ENSEMBLEGAZE_PHOTOS") != "0"):
+        ax.imshow(read_picture(image), extent=(left, right, bottom, top), alpha=0.75)
+    else:
+        ax.set_facecolor("0.95")
+    ax.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (px)", ylabel="y (px)", aspect="equal")
+    return ax
+
+
+def scanpath(
+    study: Study, stimulus: str, viewer: str, ax: Axes | None = None, group: int = 0
+) -> Axes:
+    """A viewer's first trial on a stimulus: numbered fixations, with area as duration."""
+    table = study.fixations
+    path = table[(table["stimulus"] == stimulus) & (table["viewer"] == viewer)]
+    if path.empty:
+        raise GazeError(f"Viewer {viewer!r} has no fixation on {stimulus!r}.")
+    path = path[path["trial"] == path["trial"].iloc[0]].sort_values("onset_ms", kind="stable")
+    ax = backdrop(study, stimulus, ax)
+    areas = path["duration_ms"].fillna(250).clip(0, 2000) * min(0.7, 14 / len(path))
+    ax.plot(path["x"], path["y"], color=colour(group), linewidth=1 if len(path) < 50 else 0.3)
+    ax.scatter(path["x"], path["y"], areas, colour(group), alpha=0.85, edgecolor="white", zorder=3)
+    for number, point in enumerate(path[["x", "y"]].to_numpy() if len(path) <= 30 else [], 1):
+        ax.annotate(str(number), point, ha="center", va="center", color="white", size=7)
+    ax.set_title(f"{shorten(viewer)} on {shorten(stimulus)}", size=9)
+    return ax
+
+
+def density(study: Study, stimulus: str, cells: int = 40) -> pd.DataFrame:
+    """The percentage of a stimulus's fixations in each cell of a grid, smoothed. Rows are y."""
+    from scipy.ndimage import gaussian_filter
+
+    left, right, bottom, top = frame(study, stimulus)
+    table = study.fixations[study.fixations["stimulus"] == stimulus]
+    rows = int(np.clip(cells * (bottom - top) / (right - left), 4, 2 * cells))
+    counts, *edges = np.histogram2d(
+        table["y"], table["x"], (rows, cells), [(top, bottom), (left, right)]
+    )
+    y, x = (((edge[1:] + edge[:-1]) / 2).round(3) for edge in edges)
+    return pd.DataFrame(gaussian_filter(100 * counts / len(table), 1.2), pd.Index(y, name="y"), x)
+
+
+def heat_map(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
+    """The `density` of all viewers' fixations, over the stimulus."""
+    ax = backdrop(study, stimulus, ax)
+    shares = density(study, stimulus).to_numpy()
+    opacity = 0.9 * np.sqrt(shares / (shares.max() or 1))
+    extent = frame(study, stimulus)
+    image = ax.imshow(shares, "viridis", extent=extent, alpha=opacity, interpolation="bilinear")
+    ax.figure.colorbar(image, ax=ax, label="Fixations per cell (%)", shrink=0.7)
+    ax.set_title(shorten(stimulus), size=9)
+    return ax
+
+
+def examples(groups: Grouping, chosen: pd.DataFrame) -> Figure:
+    """A row of scanpaths for each group. `chosen` has ``group, viewer, stimulus`` in each row."""
+    columns = chosen["group"].value_counts().max()
+    figure, axes = panels(chosen["group"].nunique() * columns, columns, (3, 2.4))
+    for row, (group, rows) in enumerate(chosen.groupby("group")):
+        for ax, example in zip(axes[row * columns :], rows.itertuples(), strict=False):
+            scanpath(groups.study, example.stimulus, example.viewer, ax, group)
+            ax.set_title(f"Group {group}: {ax.get_title()}", size=8)
+            ax.tick_params(labelsize=7, colors=NEUTRAL)
+    for ax in axes:
+        ax.set_visible(ax.has_data())
+    return figure
+
+
+def shorten(name: str, most: int = 20) -> str:
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}"
