@@ -6,8 +6,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     ["detect"],
     {
-        "boxes": ["read_boxes"],
-        "objects": ["object_properties", "object_types", "objects_json"],
-        "properties": ["histograms", "image_properties"],
+        "boxes": ["with_boxes"],
+        "objects": ["class_counts", "object_properties", "objects_json", "type_counts"],
+        "properties": ["histograms", "image_properties", "object_types"],
     },
 )

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from ..cache import cached_table
 from ..errors import GazeError, check_choice
+from ..features.objects import CORNERS
 from ..folders import write_whole
 from ..study import Study
 from . import _detectors
@@ -19,7 +20,6 @@ from .pixels import image_paths, read_bgr, zoom
 # Each detector's model and confidence. docs/images.md says where they come from.
 DEFAULTS = {"yolo": ("yolov5su.pt", 0.25), "detr": ("facebook/detr-resnet-50", 0.85)}
 KEPT = 0.05  # boxes are cached down to this confidence, so that another threshold costs nothing
-CORNERS = ["x1", "y1", "x2", "y2"]
 
 
 def detect(

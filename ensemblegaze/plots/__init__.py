@@ -3,5 +3,6 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, ["alluvial", "explore", "gaze", "groups", "hmm", "images", "style", "trust"]
+    __name__,
+    ["alluvial", "distances", "explore", "gaze", "groups", "hmm", "images", "style", "trust"],
 )

@@ -1,0 +1,103 @@
+"""Each box's type, hue, intensity and scale, and the gaze that it drew (EnsembleGaze, 3.2)."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..cache import cached_table
+from ..features.objects import CORNERS, GAZE_METRICS, PROPERTIES, gaze_metrics
+from ..parallel import spread
+from ..recipes import Recipe, apply_exclusions, get_recipe
+from ..study import Study
+from .boxes import boxes_of
+from .colour import CHANNELS, channel_means, colour_classes, three_classes
+from .pixels import read_bgr, zoom
+
+SCALE_QUANTILES = [0.33, 0.66]
+
+
+def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:
+    """One row for each of the study's boxes.
+
+    To the box's own columns it adds ``type``, ``hue`` and ``intensity`` (missing without an image),
+    ``scale``, ``viable`` (whether anybody fixated it), and the metrics of `gaze_metrics`.
+    ``attrs`` has the detector, the classes' bounds and what was left out.
+
+    Examples
+    --------
+    >>> import ensemblegaze as eg
+    >>> sorted(object_properties(eg.simulate(4, 9))["scale"].unique())
+    ['large', 'medium', 'small']
+    """
+    recipe = get_recipe(recipe)
+    boxes = boxes_of(study)
+    # Unlike its Table 2, the paper's Table 4 has a grey class.
+    colours = colour_classes(_box_means(study, boxes), recipe.grey_tolerance or 0)
+    diagonal = np.hypot(boxes["x2"] - boxes["x1"], boxes["y2"] - boxes["y1"])
+    bounds = diagonal.quantile(SCALE_QUANTILES).tolist()
+    scale = three_classes(diagonal, bounds, ["small", "medium", "large"])
+    kept, excluded = apply_exclusions(study, recipe, "stimuli")
+    gaze = gaze_metrics(kept, boxes)
+    table = boxes.join(colours).assign(diagonal=diagonal, scale=scale).join(gaze)
+    assert study.boxes is not None
+    table.attrs = colours.attrs | {
+        "recipe": recipe.name,
+        "detector": ", ".join(study.boxes["detector"].unique()),
+        "scale_bounds": bounds,
+        "boxes_on_other_stimuli": len(study.boxes) - len(boxes),
+        "excluded": excluded,
+    }
+    return table.rename_axis("object")
+
+
+def type_counts(objects: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 3: the objects of each type, the images that hold any, and their labels."""
+    return objects.groupby("type").agg(
+        objects=("label", "size"), images=("stimulus", "nunique"), labels=("label", "nunique")
+    )
+
+
+def class_counts(table: pd.DataFrame) -> pd.Series:
+    """The paper's Tables 2 and 4: how many images, or objects, each class holds."""
+    counts = {
+        name: table[name].value_counts().reindex(classes, fill_value=0)
+        for name, classes in PROPERTIES.items()
+        if name in table
+    }
+    return pd.concat(counts, names=["property", "class"]).rename("count")
+
+
+def objects_json(objects: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """The structure of the paper's Figure 3: each stimulus's objects, ready for ``json.dump``."""
+    names = ["label", "type", "confidence", "detector", *PROPERTIES, "viable", *GAZE_METRICS]
+    table = objects[names].round(4).astype(object).where(objects[names].notna(), None)
+    table.insert(1, "box", objects[CORNERS].to_dict("records"))
+    nested: dict[str, list[dict[str, Any]]] = {}
+    for stimulus, record in zip(objects["stimulus"], table.to_dict("records"), strict=True):
+        nested.setdefault(stimulus, []).append(record)
+    return nested
+
+
+def _box_means(study: Study, boxes: pd.DataFrame) -> pd.DataFrame:
+    """The channel means of the pixels that each box touches."""
+    placed = boxes[["stimulus", *CORNERS]].join(study.stimuli, on="stimulus")
+    rows = placed.dropna(subset="image").groupby("stimulus").groups
+    paths, corners = study.stimuli["image"], boxes[CORNERS].to_numpy(float)
+
+    def crop_means(stimulus: str) -> list[tuple[float, ...]]:
+        pixels = read_bgr(paths[stimulus])
+        edges = (corners[rows[stimulus]] / zoom(study, stimulus, pixels)).clip(0, max(pixels.shape))
+        edges = np.c_[np.floor(edges[:, :2]), np.ceil(edges[:, 2:])].astype(int)
+        return [channel_means(pixels[y1:y2, x1:x2]) for x1, y1, x2, y2 in edges]
+
+    def measure() -> pd.DataFrame:
+        means = np.full((len(boxes), 3), np.nan)
+        for stimulus, found in zip(rows, spread(crop_means, list(rows), "Boxes"), strict=True):
+            means[rows[stimulus]] = found
+        return pd.DataFrame(means, columns=CHANNELS)
+
+    content = pd.util.hash_pandas_object(placed[["image", "width", "height", *CORNERS]])
+    label = f"box means {hashlib.sha256(content.to_numpy().tobytes()).hexdigest()}"
+    return cached_table(label, paths[list(rows)], measure)

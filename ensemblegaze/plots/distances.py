@@ -1,0 +1,74 @@
+"""Scanpath distances: what each one pairs up, the matrices, and what they follow."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..cluster.ensemble import Consensus
+from ..features.distances import METRICS
+from .gaze import shorten
+from .groups import MOST_NAMED, coassociation
+from .style import NEUTRAL, axes_or_new, colour, panels
+
+
+def pairing(a: np.ndarray, b: np.ndarray, links: np.ndarray, ax: Axes | None = None) -> Axes:
+    """Two scanpaths, and a dashed line for each true cell of `links` (a's fixations × b's)."""
+    ax = axes_or_new(ax)
+    for i, j in np.argwhere(links):
+        ax.plot(*np.transpose([a[i], b[j]]), "--", color="black", linewidth=1.2)
+    for group, (name, path) in enumerate({"a": a, "b": b}.items()):
+        ax.plot(*path.T, "o-", color=colour(group), markersize=12, label=name)
+        for number, point in enumerate(path, 1):
+            ax.annotate(str(number), point, ha="center", va="center", color="white", size=8)
+    ax.set(xlabel="x (px)", ylabel="y (px)", aspect="equal")
+    ax.margins(0.12)
+    ax.yaxis.set_inverted(True)
+    return ax
+
+
+def matrix(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """A result of `scanpath_distances`. Its diagonal is left blank, or it would take the scale."""
+    import seaborn as sns
+
+    ax = axes_or_new(ax, (4.8, 4))
+    metric, named = distances.attrs["metric"], len(distances) <= MOST_NAMED
+    names = [shorten(viewer, 12) for viewer in distances] if named else False
+    sns.heatmap(
+        distances.mask(np.eye(len(distances), dtype=bool)),
+        ax=ax,
+        cmap="viridis",
+        square=True,
+        xticklabels=names,
+        yticklabels=names,
+        cbar_kws={"label": _label(metric), "shrink": 0.7},
+        rasterized=not named,
+    )
+    ax.tick_params(labelsize=7 if len(distances) <= 20 else 5)
+    ax.set(xlabel="Viewer", ylabel="Viewer", title=METRICS[metric])
+    return ax
+
+
+def against_count(pairs: pd.DataFrame) -> Figure:
+    """Each metric's column of a table of viewer pairs against its ``fixations`` column."""
+    metrics = [name for name in pairs if name in METRICS]
+    figure, axes = panels(len(metrics), size=(3.4, 2.8))
+    size = float(np.clip(2000 / len(pairs), 1, 16))
+    for ax, metric in zip(axes, metrics, strict=True):
+        ax.scatter(pairs["fixations"], pairs[metric], size, NEUTRAL, linewidths=0, rasterized=True)
+        ax.set(xlabel="Pair's mean fixations a scanpath", ylabel=_label(metric))
+    return figure
+
+
+def coassociations(groupings: Mapping[str, Consensus], columns: int = 3) -> Figure:
+    """One co-association matrix for each named grouping: the paper's Figures 4, 6 and 9."""
+    figure, axes = panels(len(groupings), columns, (4, 3.4))
+    for ax, (name, groups) in zip(axes, groupings.items(), strict=True):
+        coassociation(groups, ax).set_title(f"{name}, k = {groups.k}")
+    return figure
+
+
+def _label(metric: str) -> str:
+    return f"{METRICS[metric]} distance ({'0 to 1' if metric == 'sbtded' else 'px'})"

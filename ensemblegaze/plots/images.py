@@ -1,0 +1,82 @@
+"""Image properties: boxes on their stimulus, histograms of colour, and the sizes of classes."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from .gaze import shorten
+from .style import NEUTRAL, axes_or_new, panels
+
+# Hues stand for themselves, in shades that colour-blind readers can tell apart.
+HUES = {"red": "#D55E00", "green": "#009E73", "blue": "#0072B2"}
+MOST_LABELLED = 12
+
+
+def boxes(objects: pd.DataFrame, ax: Axes) -> Axes:
+    """Add rows of `object_properties` to a stimulus's axes. Boxes nobody fixated are dotted."""
+    for box in objects.itertuples():
+        size, line = (box.x2 - box.x1, box.y2 - box.y1), "-" if box.viable else ":"
+        ax.add_patch(Rectangle((box.x1, box.y1), *size, fill=False, linestyle=line, linewidth=1.5))
+        if len(objects) <= MOST_LABELLED:
+            tag = {"facecolor": "black", "pad": 1, "linewidth": 0}
+            ax.annotate(
+                shorten(box.label), (box.x1, box.y1), va="bottom", color="white", size=8, bbox=tag
+            )
+    return ax
+
+
+def channels(histograms: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """An image's red, green and blue `histograms`, each with a dashed line at its mean."""
+    ax = axes_or_new(ax)
+    for name, shade in HUES.items():
+        counts = histograms[name]
+        mean = counts @ counts.index.to_numpy() / counts.sum()
+        ax.plot(100 * counts / counts.sum(), color=shade, label=f"{name}: mean {mean:.0f}")
+        ax.axvline(mean, color=shade, linestyle="--", linewidth=1)
+    ax.set(xlabel="Channel level (0 to 255)", ylabel="Pixels (%)", xlim=(0, 255), ylim=(0, None))
+    ax.legend(fontsize=8)
+    return ax
+
+
+def intensities(
+    counts: pd.Series, bounds: Sequence[float], unit: str = "Pixels", ax: Axes | None = None
+) -> Axes:
+    """Counts by grey level, over the low, medium and high ranges that `bounds` divide."""
+    ax = axes_or_new(ax, (6, 3))
+    shares = 100 * counts / counts.sum()
+    ax.bar(counts.index, shares, 256 / len(counts), color=NEUTRAL, align="edge")
+    edges = [0, *bounds, 255]
+    for name, left, right in zip(["low", "medium", "high"], edges, edges[1:], strict=False):
+        ax.axvspan(left, right, color="0.92" if name == "medium" else "white", zorder=0)
+        place = {"xycoords": ax.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+        ax.annotate(name, ((left + right) / 2, 1), size=9, **place)
+    ax.set(xlabel="Grey level (0 to 255)", ylabel=f"{unit} (%)", xlim=(0, 255))
+    return ax
+
+
+def classes(counts: pd.Series, unit: str) -> Figure:
+    """A bar chart for each property of `class_counts`."""
+    properties = counts[counts.groupby(level=0).transform("sum") > 0].groupby(level=0, sort=False)
+    figure, axes = panels(properties.ngroups, size=(3.3, 2.7))
+    for ax, (name, part) in zip(axes, properties, strict=True):
+        names = part.index.get_level_values(1)
+        bars = ax.bar(names, part, color=[HUES.get(label, NEUTRAL) for label in names])
+        ax.bar_label(bars, fmt="{:,.0f}", size=9)
+        ax.set(xlabel=str(name).capitalize(), ylabel=unit)
+    return figure
+
+
+def record(content: Any, ax: Axes | None = None) -> Axes:
+    """A short piece of JSON, as a figure: the paper's Figure 3."""
+    text = json.dumps(content, indent=2, ensure_ascii=False)
+    lines = [re.sub(r"(.{69}).{2,}", r"\1…", line) for line in text.splitlines()]
+    ax = axes_or_new(ax, (6, 0.3 + 0.16 * len(lines)))
+    ax.text(0, 1, "\n".join(lines), family="monospace", size=9, va="top", parse_math=False)
+    ax.set_axis_off()
+    return ax
