@@ -20,8 +20,10 @@ from .recipes import PAPER as PAPER
 from .recipes import ROBUST as ROBUST
 from .recipes import Recipe as Recipe
 from .study import Study as Study
+from .trust.association import association as association
 from .trust.audit import audit as audit
 from .trust.methods import methods as methods
+from .trust.sensitivity import sensitivity as sensitivity
 from .trust.verdict import verdict as verdict
 
 __version__: str

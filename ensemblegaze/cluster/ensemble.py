@@ -135,7 +135,7 @@ def _link_patterns(members: np.ndarray, points: np.ndarray, k: int) -> np.ndarra
     np.fill_diagonal(apart, np.inf)
     sums = np.zeros((len(first), points.shape[1]))
     np.add.at(sums, pattern, points)
-    group = np.arange(len(first))
+    centres, counts, group = sums / sizes[:, None], sizes.copy(), np.arange(len(first))
     for _ in range(len(first) - k):
         left, right = np.nonzero(apart <= apart.min() + 1e-12)
         gaps = sums[left] / sizes[left, None] - sums[right] / sizes[right, None]
@@ -147,4 +147,15 @@ def _link_patterns(members: np.ndarray, points: np.ndarray, k: int) -> np.ndarra
         sizes[kept] += sizes[gone]
         sums[kept] += sums[gone]
         group[group == gone] = kept
-    return group[pattern]
+    return _settle(np.unique(group, return_inverse=True)[1], centres, counts)[pattern]
+
+
+def _settle(group: np.ndarray, centres: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Move each pattern to the nearest group, until none moves: linkage never undoes a merge."""
+    for _ in range(100):
+        weights = np.eye(group.max() + 1)[group].T * counts
+        nearest = cdist(centres, weights @ centres / weights.sum(axis=1, keepdims=True)).argmin(1)
+        if (nearest == group).all() or len(set(nearest)) < len(weights):
+            break
+        group = nearest
+    return group

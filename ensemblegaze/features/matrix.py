@@ -6,10 +6,10 @@ import pandas as pd
 
 from ..recipes import Recipe, apply_exclusions, get_recipe
 from ..results import Profile
-from ..study import Axis, Study, item_of
+from ..study import ITEM, OTHER, Axis, Study, item_of
 from .effects import codes_of, joint_effects
 from .measures import scanpath_measures
-from .reliability import profile_of, reliable_directions, standardised
+from .reliability import profile_of, reliable_directions, standardised, varying
 
 STATISTICS = ["sum", "mean", "median", "std", "var"]
 
@@ -100,6 +100,25 @@ def tensor_means(study: Study, axis: Axis, recipe: Recipe) -> pd.DataFrame:
     features = standardised(means.fillna(means.mean()))
     features.attrs = tensor.attrs
     return features
+
+
+def unfolded_tensor(study: Study, axis: Axis, recipe: Recipe) -> pd.DataFrame:
+    """Items × (measure, item of the other axis), z-scored, without the constant columns.
+
+    The paper's missing cells take their column's mean. With joint effects they take the fit, and
+    weighting by reliability then shrinks each cell's noise towards that fit.
+    """
+    tensor = feature_tensor(study, recipe, axis).rename_axis(columns="measure")
+    item, other = item_of(axis), ITEM[OTHER[axis]]
+    cells = tensor.groupby(level=[item, other]).mean().unstack(other)
+    if recipe.features == "effects":
+        effects = joint_effects(tensor, axis)
+        fit = effects.items.to_numpy()[:, :, None] + effects.others.to_numpy().T
+        fit = pd.DataFrame(fit.reshape(len(cells), -1), cells.index, cells.columns)
+        cells = cells.where(cells.notna(), fit)
+    else:
+        cells = cells.where(cells.notna(), cells.mean().fillna(0), axis=1)
+    return standardised(cells.loc[:, varying(cells)])
 
 
 def measure_profile(study: Study, axis: Axis, recipe: Recipe) -> Profile:

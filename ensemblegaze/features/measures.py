@@ -23,7 +23,7 @@ MEANINGS = {
     "amplitude": "saccade amplitude",
     "dispersion": "dispersion of fixations",
     "centre_distance": "distance from the centre",
-    "ambient_focal": "focal rather than ambient viewing",
+    "ambient_focal": "K coefficient (focal viewing)",
 }
 
 

@@ -29,12 +29,9 @@ class Directions:
 
     @property
     def importance(self) -> np.ndarray:
-        """How far clustering stretches each direction. The first has 1."""
+        """Each direction's true spread in standard errors, relative to the first one's."""
         ratio = self.signal_to_noise.to_numpy()
-        return (ratio / ratio[0]) ** POWER if len(ratio) and ratio[0] > 0 else np.ones(len(ratio))
-
-
-POWER = 1.0
+        return np.sqrt(ratio / ratio[0]) if len(ratio) and ratio[0] > 0 else np.ones(len(ratio))
 
 
 def varying(table: pd.DataFrame) -> np.ndarray:

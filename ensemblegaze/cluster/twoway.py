@@ -1,0 +1,137 @@
+"""Viewers and stimuli together: subspaces and biclusters (EnsembleGaze, section 3.5)."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import GazeError
+from ..features.effects import confounding
+from ..features.matrix import measure_profile, tensor_means, unfolded_tensor
+from ..recipes import Recipe
+from ..results import Grouping, by_size
+from ..study import ITEM, OTHER, Axis, Study
+from .base import BaseMethods
+from .choice import quality, sweep, vote
+from .ensemble import CITATIONS, Consensus, consensus, describe_gaps
+
+SILHOUETTE = ("silhouette",)
+Pair = tuple[int | None, int | None]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Subspaces(Consensus):
+    """The first step's `Consensus`, and the second step within each of its groups.
+
+    `nested` has the other axis's labels, with a column for each first-step group. A label is
+    missing where an item met no member of that group.
+    """
+
+    nested: pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Biclusters(Grouping):
+    """Groups of the rows (`labels`) and `columns` of `matrix`, the unfolded, z-scored tensor."""
+
+    columns: pd.Series  # by measure and item of the other axis
+    matrix: pd.DataFrame
+    features: pd.DataFrame  # the rows' means, on which Table 6 scores them
+
+    @cached_property
+    def activation(self) -> pd.DataFrame:
+        """Row groups × column groups: the mean z-score of each bicluster."""
+        return self._block_means(self.labels, self.columns)
+
+    @cached_property
+    def vote(self) -> pd.Series:
+        """The other axis's items by the group of most of their columns; a tie takes the lowest."""
+        counts = pd.crosstab(self.columns.index.get_level_values(1), self.columns.to_numpy())
+        return counts.idxmax(axis=1).rename("group").rename_axis(self.columns.index.names[1])
+
+    @cached_property
+    def composition(self) -> pd.DataFrame:
+        """Column groups × measures: how many columns of each measure a group holds."""
+        return pd.crosstab(self.columns.array, self.columns.index.get_level_values(0)).rename_axis(
+            index="column_group", columns="measure"
+        )
+
+    @cached_property
+    def quality(self) -> pd.Series:
+        return quality(self.features, self.labels.to_frame()).iloc[0]
+
+    def reordered(self, most: int = 60) -> pd.DataFrame:
+        """`matrix` sorted by group, with neighbours averaged down to about `most` × `most`."""
+
+        def strips(labels: pd.Series) -> list[pd.Series]:
+            place = labels.groupby(labels.to_numpy()).cumcount() // -(-len(labels) // most)
+            return [labels, place.rename("strip")]
+
+        return self._block_means(strips(self.labels), strips(self.columns))
+
+    def _block_means(self, rows: Any, columns: Any) -> pd.DataFrame:
+        return self.matrix.groupby(rows).mean().T.groupby(columns).mean().T
+
+
+def subspaces(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> Subspaces:
+    """Consensus of one axis, then of the other axis within each group."""
+
+    def step(part: Study, axis: Axis, k: int | None) -> Consensus:
+        features = partial(tensor_means, axis=axis, recipe=recipe)
+        return consensus(part, axis, k, recipe, seed, features, SILHOUETTE)
+
+    first, nested, caveats = step(study, axis, k[0]), {}, []
+    group_of = study.fixations[ITEM[axis]].map(first.labels)
+    for group in first.sizes.index:
+        try:
+            nested[group] = step(study.select(group_of == group), OTHER[axis], k[1]).labels
+        except GazeError as error:
+            caveats.append(f"Group {group} has no second step: {error}")
+    if not nested:
+        raise GazeError(caveats[0])
+    settings = {"method": "Consensus subspace clustering", "k": (first.settings["k"], k[1])}
+    inherited = {field.name: getattr(first, field.name) for field in fields(first)}
+    inherited |= {"settings": {**first.settings, **settings}, "caveats": (*first.caveats, *caveats)}
+    table = pd.DataFrame(nested).reindex(columns=first.sizes.index).astype("Int64")
+    return Subspaces(**inherited, nested=table)
+
+
+def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> Biclusters:
+    """Spectral biclustering of the tensor, unfolded with `axis` as its rows."""
+    from sklearn.cluster import SpectralBiclustering
+
+    features, matrix = tensor_means(study, axis, recipe), unfolded_tensor(study, axis, recipe)
+    chosen = []
+    for count, table in zip(k, (features, tensor_means(study, OTHER[axis], recipe)), strict=True):
+        chosen.append(
+            int(vote(sweep(table, recipe, seed), SILHOUETTE).index[0]) if count is None else count
+        )
+    BaseMethods(features, recipe, seed).check(chosen[0])
+    if min(matrix.shape) < max(3, *chosen):
+        raise GazeError(
+            f"{chosen[0]} × {chosen[1]} biclusters need at least {max(3, *chosen)} {axis} and as "
+            f"many varying columns, but the unfolded tensor is {len(matrix)} × {matrix.shape[1]}."
+        )
+    vectors = min(6, min(matrix.shape) - 2) or 1
+    model = SpectralBiclustering(
+        tuple(chosen), n_components=vectors, n_best=min(3, vectors), random_state=seed
+    ).fit(matrix.to_numpy())
+    settings = {"method": "Spectral biclustering", "recipe": recipe, "k": tuple(chosen)}
+    return Biclusters(
+        labels=pd.Series(by_size(model.row_labels_), matrix.index, name="group"),
+        columns=pd.Series(by_size(model.column_labels_), matrix.columns, name="column_group"),
+        matrix=matrix,
+        features=features,
+        study=study,
+        axis=axis,
+        settings={**settings, "seed": seed, "citations": CITATIONS},
+        excluded=features.attrs["excluded"],
+        caveats=describe_gaps(
+            study, axis, matrix.index, confounding(study.scanpaths().index, axis)
+        ),
+        refit=partial(biclusters, axis=axis, k=tuple(chosen), recipe=recipe, seed=seed),
+        profile=partial(measure_profile, axis=axis, recipe=recipe),
+        replicate=ITEM[OTHER[axis]],
+    )

@@ -1,0 +1,84 @@
+"""A methods paragraph, written from what was run."""
+
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+from .. import __version__
+from ..errors import GazeError
+from ..features.measures import MEANINGS, scanpath_measures
+from ..recipes import Recipe, get_recipe
+from ..study import Study, describe_counts
+from .gaps import LEVEL, NULL_CLOUDS
+from .verdict import Verdict
+from .wording import PLURAL
+
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+
+
+def methods(*results: Any) -> str:
+    """Describe groupings and verdicts of one study: exclusions, settings, versions, citations."""
+    if len({id(result.study) for result in results}) != 1:
+        raise GazeError("A methods paragraph needs one or more results of the same study.")
+    study = results[0].study
+    sentences = [f"The data were {study}."]
+    if study.left_out:
+        sentences.append(f"Reading left out rows ({describe_counts(study.left_out)}).")
+    citations = [study.citation]
+    for result in results:
+        settings = dict(result.settings)
+        recipe = get_recipe(settings.pop("recipe", "robust"))
+        citations += settings.pop("citations", ())
+        if result.excluded:
+            counts = describe_counts(result.excluded)
+            sentences.append(f"Analyses of {result.axis} left out fixations ({counts}).")
+        if (
+            result.axis
+            and getattr(result, "replicate", None) != "trial"
+            and "states" not in settings
+        ):
+            sentences.append(_features(study, recipe))
+        describe = _verdict if isinstance(result, Verdict) else _grouping
+        sentences += [describe(result, recipe, settings), *result.caveats]
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    sentences.append(
+        f"We used ensemblegaze {__version__} (Python {python_version()}, {libraries})."
+    )
+    if cited := list(dict.fromkeys(filter(None, citations))):
+        sentences.append(f"References: {' '.join(cited)}")
+    return " ".join(dict.fromkeys(sentences))
+
+
+def _features(study: Study, recipe: Recipe) -> str:
+    names = ", ".join(MEANINGS[name] for name in scanpath_measures(study, recipe.measures))
+    text = f"The {recipe.name} recipe measured each scanpath's {names}."
+    if recipe.features == "summaries":
+        return (
+            f"{text} Its feature matrix held the sum, mean, median, SD and variance of fixation "
+            "count and, where recorded, of time to first fixation and fixation duration."
+        )
+    text += " Viewer and stimulus effects were fitted jointly by least squares"
+    if recipe.weighting == "none":
+        return f"{text} and z-scored."
+    return f"{text}, and their directions weighted by reliability wherever there were replicates."
+
+
+def _grouping(groups: Any, recipe: Recipe, settings: dict[str, Any]) -> str:
+    method, chosen = settings.pop("method"), ", k chosen automatically" if groups.judge else ""
+    listed = ", ".join(f"{name} {value}" for name, value in settings.items())
+    return (
+        f"{method} ({recipe.name} recipe, {listed}{chosen}) put the {groups.axis} into groups "
+        f"of {', '.join(map(str, groups.sizes))}."
+    )
+
+
+def _verdict(verdict: Verdict, recipe: Recipe, settings: dict[str, Any]) -> str:
+    if verdict.kind == "too_little_data":
+        return f"There was too little data to test whether the {verdict.axis} form groups."
+    return (
+        f"To test whether the {verdict.axis} form groups ({recipe.name} recipe, seed "
+        f"{settings['seed']}), the {PLURAL[verdict.evidence['replicate']]} were split into random "
+        f"halves {verdict.evidence['splits']} times and each half was analysed afresh; if the "
+        f"differences repeated, a search for gaps was compared with the same search in "
+        f"{NULL_CLOUDS} uniform samples (α = {LEVEL}). The verdict was: {verdict.kind}."
+    )

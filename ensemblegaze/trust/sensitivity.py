@@ -1,0 +1,56 @@
+"""How much do the groups depend on choices that could have gone another way?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from ..cluster.agreement import agreement
+from ..cluster.ensemble import consensus
+from ..errors import GazeError
+from ..recipes import PAPER, ROBUST
+from ..study import Axis, Study
+from .resampling import repeatability
+
+TIMING = ("count", "total_duration", "log_duration", "log_duration_sd")
+POSITION = ("amplitude", "dispersion", "centre_distance")
+CHOICES = {
+    ("robust", "all"): ROBUST,
+    ("robust", "timing only"): replace(ROBUST, measures=TIMING),
+    ("robust", "position only"): replace(ROBUST, measures=POSITION),
+    ("robust", "all, unweighted"): replace(ROBUST, weighting="none"),
+    ("paper", "all"): PAPER,
+}
+
+
+def sensitivity(
+    study: Study,
+    axis: Axis = "viewers",
+    k: Sequence[int] = (2, 3, 4),
+    *,
+    splits: int = 0,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Group sizes for each recipe, set of features and k, and the ARI with the default's groups.
+
+    With `splits`, also the mean ARI between that many pairs of halves. A choice that the study
+    does not allow has its reason under ``sizes``.
+    """
+    rows = {}
+    for count in k:
+        default = consensus(study, axis, count, ROBUST, seed)
+        for choice, recipe in CHOICES.items():
+            try:
+                groups = consensus(study, axis, count, recipe, seed)
+            except GazeError as error:
+                rows[(count, *choice)] = {"sizes": str(error)}
+                continue
+            row = {
+                "sizes": ", ".join(map(str, groups.sizes)),
+                "ari_with_default": agreement(groups, default)["ari"],
+            }
+            if splits:
+                row["ari_between_halves"] = repeatability(groups, splits, seed)["ari"].mean()
+            rows[(count, *choice)] = row
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    return table.rename_axis(["k", "recipe", "features"])
