@@ -76,7 +76,10 @@ def simulate(
     points = np.where(order[:, None] == 0, SIZE / 2, centres[stimulus[cell], target])
     points = (points + rng.normal(0, 13, points.shape)).round(1)
 
-    viewer_ids, stimulus_ids = _ids("v", viewers), _ids("s", stimuli).rename("stimulus")
+    viewer_ids, stimulus_ids = (
+        numbered_ids("v", viewers),
+        numbered_ids("s", stimuli).rename("stimulus"),
+    )
     fixations = pd.DataFrame(
         {
             "viewer": viewer_ids[viewer[cell]],
@@ -120,12 +123,19 @@ def demo() -> Study:
             cv2.rectangle(scene, corner, opposite, list(map(int, fill)), cv2.FILLED)
             ink = [0 if np.mean(fill) > 128 else 255] * 3
             cv2.putText(scene, box.label, (corner[0] + 2, corner[1] + 14), 0, 0.4, ink)
-        content = cv2.imencode(".png", scene)[1].tobytes()
-        path = cache_folder() / "demo" / f"{hashlib.sha256(content).hexdigest()[:16]}.png"
-        if not path.is_file() or path.read_bytes() != content:
-            write_whole(path, content)
-        images[stimulus] = str(path)
+        images[stimulus] = cached_picture(scene)
     return replace(study, stimuli=study.stimuli.assign(image=pd.Series(images)))
+
+
+def cached_picture(pixels: np.ndarray) -> str:
+    """The path of a drawing, as a PNG in the cache folder."""
+    import cv2
+
+    content = cv2.imencode(".png", pixels)[1].tobytes()
+    path = cache_folder() / "demo" / f"{hashlib.sha256(content).hexdigest()[:16]}.png"
+    if not path.is_file() or path.read_bytes() != content:
+        write_whole(path, content)
+    return str(path)
 
 
 def _traits(
@@ -140,5 +150,5 @@ def _traits(
     return group, traits / (radius + 2)
 
 
-def _ids(prefix: str, count: int) -> pd.Index:
+def numbered_ids(prefix: str, count: int) -> pd.Index:
     return pd.Index([f"{prefix}{number + 1:0{len(str(count))}}" for number in range(count)])
