@@ -1,5 +1,8 @@
 """``load``: from a name, a path or a DataFrame to a Study."""
 
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,34 +10,118 @@ import pandas as pd
 
 from ..errors import GazeError
 from ..study import Study
+from . import fixatons
 from .datasets import DATASETS, load_dataset
-from .table import read_table
+from .export import interpret
+from .files import gather, list_files, read_files
+from .filters import failing_where, leave_out, outside_durations
+from .geometry import apply_offset, describe_stimuli
+from .options import Options
+from .table import from_frame
+
+Setting = str | Sequence[Any] | Mapping[str, Any] | None
 
 
 def load(
-    source: str | Path | pd.DataFrame | Study = "demo",
+    source: str | os.PathLike[str] | pd.DataFrame | Study = "demo",
     *,
-    columns: Any = None,
-    time_unit: Any = None,
-    size: Any = None,
-    screen: Any = None,
-    images: Any = None,
-    offset: Any = None,
-    where: Any = None,
-    durations: Any = None,
+    columns: Setting = None,
+    time_unit: Setting = None,
+    size: Setting = None,
+    screen: Setting = None,
+    images: str | os.PathLike[str] | None = None,
+    offset: Setting = None,
+    where: Setting = None,
+    durations: Setting = None,
 ) -> Study:
-    if any(v is not None for v in (columns, time_unit, screen, images, offset, where, durations)):
-        raise GazeError("Of the reading options, only size is supported.")
+    """Read fixations. ``docs/your-own-data.md`` has the formats and the rules.
+
+    Each option takes Python values, or the text shown here.
+
+    Parameters
+    ----------
+    source
+        A data set's name, a file, a folder, a glob, a DataFrame or a Study.
+    columns
+        The column of each role that is not recognised: ``"stimulus=file,viewer=id"``.
+    time_unit
+        ``"s"``, ``"ms"``, ``"us"`` or ``"ns"``, or by column: ``"onset=s,duration=ms"``.
+    size, screen
+        The stimulus as it was shown, and the screen, in pixels: ``"1920x1080"``.
+    images
+        A folder of pictures named as the stimuli are, or one picture for them all.
+    offset
+        The stimulus's top left on the screen: ``"640,240"``, ``"centre"``, the column or two that
+        hold it, or by a column's values: ``"side: left=0,240; right=960,240"``.
+    where
+        The rows to keep: ``"block != practice and rt < 900"``.
+    durations
+        The shortest and longest fixation to keep, in ms: ``"50,2000"``.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"subject": ["003", "003"], "x": [700, 900], "y": 300, "dur": 0.25})
+    >>> load(table, time_unit="s", offset="640,240").fixations[["viewer", "x", "duration_ms"]]
+      viewer      x  duration_ms
+    0    003   60.0        250.0
+    1    003  260.0        250.0
+    """
+    options = Options.parse(
+        columns=columns,
+        time_unit=time_unit,
+        size=size,
+        screen=screen,
+        images=images,
+        offset=offset,
+        where=where,
+        durations=durations,
+    )
     if isinstance(source, Study):
-        return source
+        return _adjust(source, options)
     if isinstance(source, str) and source in DATASETS:
-        return load_dataset(source)
-    if isinstance(source, pd.DataFrame):
-        study = Study.build(source)
-    else:
-        path = Path(source)
-        study = Study.build(read_table(path), name=path.stem, sources=(path,))
-    if size is not None:
-        width, height = map(float, size.split("x") if isinstance(size, str) else size)
-        study.stimuli[["width", "height"]] = width, height
-    return study
+        return _adjust(load_dataset(source), options)
+    if isinstance(source, str | os.PathLike):
+        try:
+            return _load_path(Path(source).expanduser(), options, blank=source == "")
+        except OSError as error:
+            raise GazeError(f"{source} cannot be read: {error.strerror}.") from error
+        except MemoryError:
+            raise GazeError(f"{source} is too large for the memory that is available.") from None
+    frame = source.to_pandas() if hasattr(type(source), "to_pandas") else source
+    if not isinstance(frame, pd.DataFrame):
+        raise GazeError(f"Give a name, a path or a DataFrame, not a {type(source).__name__}.")
+    return interpret(gather("The table", [from_frame("The table", frame)], pd.DataFrame()), options)
+
+
+def _load_path(path: Path, options: Options, blank: bool) -> Study:
+    if fixatons.is_fixatons(path):
+        return _adjust(fixatons.read(path), options)
+    if path.suffix.lower() == ".mat" and path.is_file():
+        from .emod import read_struct
+
+        return _adjust(read_struct(path), options)
+    if blank or not (paths := list_files(path)):
+        raise GazeError(
+            f"There is no table at {'' if blank else str(path)!r}, and it is not one of the data "
+            f"sets ({', '.join(DATASETS)})."
+        )
+    study = interpret(read_files(str(path), paths, options), options)
+    paths = [path.absolute() for path in paths]
+    name = path.stem if path.is_file() else Path(os.path.commonpath([p.parent for p in paths])).name
+    return replace(study, name=name, sources=tuple(paths))
+
+
+def _adjust(study: Study, options: Options) -> Study:
+    """Apply the options to a study that has its columns and units already."""
+    if options.columns or set(options.time_unit.values()) - {"ms"}:
+        name = "columns" if options.columns else "time_unit"
+        raise GazeError(f"{name} cannot apply: {study.name} has its columns, and its times in ms.")
+    table, left_out = study.fixations, dict(study.left_out)
+    reasons = failing_where(table, options) | outside_durations(table, options)
+    if reasons:
+        study = study.select(
+            table.index.isin(leave_out(table, reasons, study.name, left_out).index)
+        )
+    stimuli = describe_stimuli(study.stimuli, options, options.screen)
+    table = apply_offset(study.fixations, stimuli, options, options.screen)
+    return replace(study, fixations=table, stimuli=stimuli, left_out=left_out)

@@ -1,0 +1,124 @@
+"""Columns of text as labels or as numbers."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MISSING = ["", ".", "-"]
+NO_NUMBER = ["na", "n/a", "nan", "null", "none", "undefined", "#n/a", "#div/0!", "#value!", "#num!"]
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+THOUSANDS = r"^-?[1-9]\d{0,2}(?:%s\d{3})+$"
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """Ids as categorical text. ``003`` and ``NA`` stay; a spreadsheet's 3.0 is ``3``."""
+    if column.dtype == object:  # may hold anything, hashable or not
+        column = column.map(spell, na_action="ignore").astype("str")
+    codes, values = pd.factorize(column)
+    if values.dtype != "str":
+        values = pd.Index([spell(value) for value in values], dtype="str")
+    merged, names = pd.factorize(_series(_clean(pa.array(values))))
+    return pd.Series(pd.Categorical.from_codes(np.r_[merged, -1][codes], names), column.index)
+
+
+def spell(value: object) -> str:
+    """A cell as a spreadsheet shows it."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def decimal_mark(cells: pd.DataFrame) -> str | None:
+    """The mark that the first rows use more in numbers that can be read in one way only."""
+    text = [cell.strip() for cell in cells.head(100).to_numpy().flat if isinstance(cell, str)]
+    counts = {}
+    for mark in ".,":
+        decimal, grouped = re.compile(rf"-?\d+[{mark}]\d+"), re.compile(THOUSANDS % f"[{mark}]")
+        counts[mark] = sum(bool(decimal.fullmatch(c) and not grouped.match(c)) for c in text)
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def numbers(column: pd.Series, mark: str | None = None) -> tuple[pd.Series, np.ndarray]:
+    """The numbers, and which cells hold something else. `mark` is the table's decimal mark."""
+    bad = np.zeros(len(column), bool)
+    if column.dtype.kind in "mM":
+        since = column - column.min() if column.dtype.kind == "M" else column
+        return since / pd.Timedelta(1, "ms"), bad
+    if column.dtype.kind in "iufb":
+        return column, bad
+    text = pa.array(column.astype("str"))
+    values = None if mark == "," else _cast(text)
+    if values is None:
+        text = pc.replace_substring(_clean(text), "−", "-")
+        text = _without(text, pc.is_in(pc.ascii_lower(text), pa.array(NO_NUMBER)))
+        pointed = pc.replace_substring(text, ",", ".")
+        if (values := _cast(pointed)) is None:
+            bad = ~_mask(pc.match_substring_regex(pointed, f"^(?:{NUMBER})$"), missing=True)
+            values = _cast(_without(pointed, pa.array(bad)))
+        # 1,234 is either of two numbers, unless the column or the table shows which.
+        other = "." if mark == "," else ","
+        marked = _mask(pc.match_substring(text, other))
+        grouped = pc.match_substring_regex(text.filter(marked), THOUSANDS % f"[{other}]")
+        if pc.all(grouped).as_py():
+            bad = bad | marked
+    exact = {pa.int64(): pd.Int64Dtype()} if values.null_count else {}  # for nanosecond clocks
+    return values.to_pandas(types_mapper=exact.get).set_axis(column.index), bad
+
+
+def typed(column: pd.Series, mark: str | None = None) -> pd.Series:
+    """A column of text as numbers or booleans, if that loses nothing."""
+    if column.dtype != "str":
+        return column
+    text = pa.array(column)
+    if text.null_count == len(text):
+        return pd.Series(np.nan, column.index)
+    head = text[:50] if text[:50].null_count < 50 else text.drop_null()[:50]
+    if not numbers(_series(head), mark)[1].any():
+        values, bad = numbers(column, mark)
+        zeros = text.filter(pc.starts_with(pc.ascii_ltrim_whitespace(text), "0"))
+        padded = pc.any(pc.match_substring_regex(zeros, r"^\s*0\d")).as_py()
+        if not (padded or bad.any()) and values.notna().any():
+            return values.astype(float) if values.hasnans else values
+    text = _clean(text)
+    truths = pa.array(["true", "false"])
+    if not text.null_count and text[0].as_py().lower() in truths.tolist():
+        lower = pc.ascii_lower(text)
+        if pc.all(pc.is_in(lower, truths)).as_py():
+            return pd.Series(_mask(pc.equal(lower, "true")), column.index)
+    return _series(text).set_axis(column.index)
+
+
+def pairs(column: pd.Series) -> np.ndarray:
+    """Points written as ``(799, 251)``, as an array of two columns; NaN for any other cell."""
+    points = labels(column).cat
+    found = points.categories.str.extract(rf"^[(\[]?\s*({NUMBER})[\s,;]+({NUMBER})\s*[)\]]?$")
+    return np.vstack([found.to_numpy(float), [np.nan, np.nan]])[points.codes]
+
+
+def _clean(text: pa.Array) -> pa.Array:
+    text = pc.utf8_trim(text, " \t\r\n\0\xa0")
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pa.array(_series(text).str.normalize("NFC"))
+    return _without(text, pc.is_in(text, pa.array(MISSING)))
+
+
+def _without(text: pa.Array, unwanted: pa.Array) -> pa.Array:
+    return pc.if_else(unwanted, None, text) if pc.any(unwanted).as_py() else text
+
+
+def _cast(text: pa.Array) -> pa.Array | None:
+    for kind in (pa.int64(), pa.float64()):
+        with suppress(pa.ArrowInvalid):
+            text[:1000].cast(kind)  # a cast that fails is slow, so fail early
+            return text.cast(kind)
+    return None
+
+
+def _mask(truths: pa.Array, missing: bool = False) -> np.ndarray:
+    return truths.fill_null(missing).to_numpy(zero_copy_only=False)
+
+
+def _series(text: pa.Array) -> pd.Series:
+    return pd.Series(text, dtype="str")

@@ -1,0 +1,129 @@
+"""Time units: from an option, the header or the vendor, and never from a guess."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import GazeError
+from ..study import IDS
+from .files import Export
+from .options import MS_PER, Options, option
+from .profiles import TIMES, unit_of
+from .roles import SAMPLES
+from .sheet import key
+from .trials import group_codes
+
+
+def in_ms(
+    table: pd.DataFrame, export: Export, roles: dict[str, str], options: Options
+) -> pd.DataFrame:
+    """Add ``onset_ms`` and ``duration_ms``. Onsets count from ``trial_start``, if that is kept."""
+    units = _units(table, export, roles, options)
+    for role in ("end", "trial_start"):
+        if "onset" in units:
+            stated = _stated_unit(role, export, roles, options) if role in roles else None
+            units.setdefault(role, stated or units["onset"])
+    onset, end, duration, start = (table[r] * MS_PER.get(units.get(r, ""), np.nan) for r in TIMES)
+    if "duration" not in roles:
+        duration = end - onset
+    on_one_clock = (onset >= start).sum() > (onset < start).sum()
+    onset = onset - start if on_one_clock else onset
+    if set(units.values()) != {"ms"}:
+        onset, duration = onset.round(6), duration.round(6)
+    return table.assign(
+        onset_ms=onset.where(np.isfinite(onset)),
+        duration_ms=duration,
+        trial_start=start if on_one_clock else np.nan,
+    )
+
+
+def _units(
+    table: pd.DataFrame, export: Export, roles: dict[str, str], options: Options
+) -> dict[str, str]:
+    times = [role for role in ("onset", "duration") if role in roles]
+    stated = {r: unit for r in times if (unit := _stated_unit(r, export, roles, options))}
+    units, common = stated | _given_units(roles, options), options.time_unit.get("")
+    if times == ["onset"] and "end" not in roles:
+        _refuse_samples(table, export, units.get("onset", common))
+    if common and times:
+        if list(stated) == times and stated[times[-1]] != common:
+            units = dict.fromkeys(times, common)
+        units.setdefault(times[-1], common)
+    if len(times) == 2 and len(lacking := [role for role in times if role not in units]) == 1:
+        # One unit gives the other, since each fixation begins about when the last one ends.
+        ratio, proven = _clock_ratio(table)
+        if lacking == ["onset"]:
+            found = _nearest(MS_PER[units["duration"]] / ratio)
+        else:
+            found = _nearest(MS_PER[units["onset"]] * ratio)
+        if found and (proven or not common or units.get("duration") != common):
+            units[lacking[0]] = found
+        elif common and not proven and not (found and ratio < 0.01):
+            units[lacking[0]] = common
+    if lacking := [role for role in times if role not in units]:
+        names = " and ".join(repr(roles[role]) for role in lacking)
+        fault = f"does not fit time_unit={common!r}" if common else "is not in the file"
+        raise GazeError(
+            f"The time unit of {names} {fault}: it may be s, ms, us or ns. "
+            f"Going by the values, pass {option('time_unit', _suggestion(table, times))}."
+        )
+    return units
+
+
+def _stated_unit(role: str, export: Export, roles: dict[str, str], options: Options) -> str | None:
+    column = roles[role]
+    if export.cells[column].dtype.kind in "mM" or f"{role}_ms" in options.columns:
+        return "ms"
+    if unit_of(column) in MS_PER:
+        return unit_of(column)
+    return export.profile.units.get(role) if export.profile.matches(role, [column]) else None
+
+
+def _given_units(roles: dict[str, str], options: Options) -> dict[str, str]:
+    """Units by role, from units by role or by column."""
+    names = {key(name): r for r in TIMES if r in roles for name in (roles[r], f"{r}_ms", r)}
+    for name in options.time_unit:
+        if name and key(name) not in names:
+            known = ", ".join(f"{r} ({roles[r]!r})" for r in TIMES if r in roles) or "none"
+            raise GazeError(f"time_unit names {name!r}, but the time columns are: {known}.")
+    return {names[key(name)]: unit for name, unit in options.time_unit.items() if name}
+
+
+def _steps(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """Some trials in time order, and the time from each row to the next."""
+    trial = group_codes(table, IDS)
+    some = table.assign(trial=trial)[trial < 200].sort_values(["trial", "onset"])
+    steps = -some.groupby("trial")["onset"].diff(-1)
+    return some, steps[steps > 0]
+
+
+def _clock_ratio(table: pd.DataFrame) -> tuple[float, bool]:
+    """Onset units per duration unit, roughly, and whether the fixations' ends prove it."""
+    table = table.loc[table["duration"] > 0, [*IDS, "onset", "end", "duration"]]
+    ratio = ((table["end"] - table["onset"]) / table["duration"]).dropna().head(1000).median()
+    if ratio > 0 and abs(np.log10(ratio) - 3 * round(np.log10(ratio) / 3)) < 0.1:
+        return ratio, True
+    some, steps = _steps(table)
+    return (steps / some["duration"]).quantile(0.7) / 2, False
+
+
+def _nearest(ms: float) -> str | None:
+    return next((unit for unit, size in MS_PER.items() if 0.1 < ms / size < 10), None)
+
+
+def _suggestion(table: pd.DataFrame, times: list[str]) -> str:
+    if "duration" not in times:
+        lengths = (table["end"] - table["onset"]).dropna()
+        typical = (lengths if len(lengths) else _steps(table)[1]).median()
+        return _nearest(250 / (typical or 1)) or "ms"
+    duration = _nearest(250 / (table["duration"].median() or 1)) or "ms"
+    onset = _nearest(MS_PER[duration] / _clock_ratio(table)[0]) or duration
+    return duration if onset == duration else f"onset={onset},duration={duration}"
+
+
+def _refuse_samples(table: pd.DataFrame, export: Export, unit: str | None) -> None:
+    """Rows with times and no durations are samples if they are too close, or too regular."""
+    steps = _steps(table)[1]
+    if len(steps) >= 20:
+        step = steps.median()
+        if step * MS_PER[unit] < 40 if unit else (abs(steps / step - 1) < 0.2).mean() > 0.8:
+            raise GazeError(f"{export.name} {SAMPLES}")
