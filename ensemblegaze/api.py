@@ -9,6 +9,7 @@ from .errors import GazeError, check_count
 from .recipes import Recipe, get_recipe, published_k
 from .results import Grouping
 from .study import Axis, Study, item_of
+from .trust.gaps import find_gaps
 from .trust.verdict import verdict
 
 Result = TypeVar("Result", bound=Grouping)
@@ -29,7 +30,8 @@ def consensus(
     ----------
     k
         The number of groups. None takes the paper's k for a published data set under the
-        ``paper`` recipe. Otherwise three indices vote, and the result shows its verdict.
+        ``paper`` recipe. Otherwise three indices vote, and the result shows its verdict. Under
+        ``robust``, a larger number of demonstrably separate groups overrules the vote.
     features
         A function from a study to a table of items × features, to cluster instead of the
         recipe's. It is a function so that the verdict can make the table again in each half.
@@ -44,7 +46,15 @@ def consensus(
     item_of(axis)
     if k is None and features is None:
         k = published_k(study, recipe, axis)
-    return _judged(ensemble.consensus(study, axis, k, recipe, seed, features), k is None)
+    groups = ensemble.consensus(study, axis, k, recipe, seed, features)
+    if k is None and features is None and not recipe.published_settings:
+        # The indices merge two groups whenever a third lies much further off. A gap test does not.
+        separate = find_gaps(groups.profile(study).scores.to_numpy(), seed).k
+        if separate > groups.k:
+            groups = replace(
+                ensemble.consensus(study, axis, separate, recipe, seed), sweep=groups.sweep
+            )
+    return _judged(groups, k is None)
 
 
 def subspaces(

@@ -5,6 +5,7 @@ import lazy_loader
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
+        "agreement": ["side_by_side"],
         "base": ["BaseMethods"],
         "choice": ["quality", "sweep", "vote"],
         "ensemble": ["Consensus", "ensemble_labels"],

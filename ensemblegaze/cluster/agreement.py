@@ -1,5 +1,7 @@
 """How well two groupings agree, after Hungarian alignment (EnsembleGaze, section 3.6)."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -54,6 +56,13 @@ def align(labels: pd.Series, reference: pd.Series) -> pd.Series:
     numbers = [*reference_names, *(reference.max() + 1 + np.arange(len(counts)))]
     renamed = dict(zip(names, np.take(numbers, np.argsort(_match(counts))), strict=False))
     return labels.map(renamed)
+
+
+def side_by_side(groupings: Mapping[str, Grouping | pd.Series]) -> pd.DataFrame:
+    """Items × groupings, each renumbered to match the first, so that colours carry across."""
+    labels = {name: g.labels if isinstance(g, Grouping) else g for name, g in groupings.items()}
+    first = next(iter(labels.values()))
+    return pd.DataFrame({name: align(column, first) for name, column in labels.items()})
 
 
 def _contingency(labels: Labels, reference: Labels) -> tuple[np.ndarray, pd.Index, pd.Index]:

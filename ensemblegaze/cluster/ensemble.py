@@ -53,6 +53,15 @@ class Consensus(Grouping):
         """Silhouette, Davies-Bouldin and Calinski-Harabasz of each method and the consensus."""
         return quality(self.features, self.members.assign(consensus=self.labels))
 
+    def examples(self, count: int = 3) -> pd.DataFrame:
+        """``group, viewer, stimulus`` of a scanpath of each of the items nearest a group's centre."""
+        offsets = self.features - self.features.groupby(self.labels).transform("mean")
+        ranked = self.labels[(offsets**2).sum(axis=1).round(9).sort_values(kind="stable").index]
+        chosen = ranked.groupby(ranked).head(count).sort_values(kind="stable")
+        paths = self.study.scanpaths().index.to_frame(index=False)
+        partners = paths.groupby(ITEM[self.axis])[ITEM[OTHER[self.axis]]].first()
+        return chosen.to_frame().join(partners).rename_axis(ITEM[self.axis]).reset_index()
+
 
 def consensus(
     study: Study,

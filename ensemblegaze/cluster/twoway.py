@@ -102,7 +102,8 @@ def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> 
     """Spectral biclustering of the tensor, unfolded with `axis` as its rows."""
     from sklearn.cluster import SpectralBiclustering
 
-    features, matrix = tensor_means(study, axis, recipe), unfolded_tensor(study, axis, recipe)
+    features = tensor_means(study, axis, recipe)
+    matrix, weights = unfolded_tensor(study, axis, recipe)
     chosen = []
     for count, table in zip(k, (features, tensor_means(study, OTHER[axis], recipe)), strict=True):
         chosen.append(
@@ -112,12 +113,12 @@ def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> 
     if min(matrix.shape) < max(3, *chosen):
         raise GazeError(
             f"{chosen[0]} × {chosen[1]} biclusters need at least {max(3, *chosen)} {axis} and as "
-            f"many varying columns, but the unfolded tensor is {len(matrix)} × {matrix.shape[1]}."
+            f"many columns, but the unfolded tensor is {len(matrix)} × {matrix.shape[1]}."
         )
     vectors = min(6, min(matrix.shape) - 2) or 1
     model = SpectralBiclustering(
         tuple(chosen), n_components=vectors, n_best=min(3, vectors), random_state=seed
-    ).fit(matrix.to_numpy())
+    ).fit(matrix.to_numpy() * weights)
     settings = {"method": "Spectral biclustering", "recipe": recipe, "k": tuple(chosen)}
     return Biclusters(
         labels=pd.Series(by_size(model.row_labels_), matrix.index, name="group"),

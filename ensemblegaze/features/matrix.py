@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from ..recipes import Recipe, apply_exclusions, get_recipe
@@ -9,7 +10,7 @@ from ..results import Profile
 from ..study import ITEM, OTHER, Axis, Study, item_of
 from .effects import codes_of, joint_effects
 from .measures import scanpath_measures
-from .reliability import profile_of, reliable_directions, standardised, varying
+from .reliability import pattern_strength, profile_of, reliable_directions, standardised
 
 STATISTICS = ["sum", "mean", "median", "std", "var"]
 
@@ -102,23 +103,27 @@ def tensor_means(study: Study, axis: Axis, recipe: Recipe) -> pd.DataFrame:
     return features
 
 
-def unfolded_tensor(study: Study, axis: Axis, recipe: Recipe) -> pd.DataFrame:
-    """Items × (measure, item of the other axis), z-scored, without the constant columns.
+def unfolded_tensor(study: Study, axis: Axis, recipe: Recipe) -> tuple[pd.DataFrame, np.ndarray]:
+    """Items × (measure, item of the other axis), z-scored, and a weight for each column.
 
-    The paper's missing cells take their column's mean. With joint effects they take the fit, and
-    weighting by reliability then shrinks each cell's noise towards that fit.
+    A missing cell takes its fitted joint effects or, in the paper, its column's mean. The paper
+    keeps a measure that was not recorded, as zeros.
     """
-    tensor = feature_tensor(study, recipe, axis).rename_axis(columns="measure")
+    tensor = feature_tensor(study, recipe, axis)
+    if recipe.features == "summaries":
+        tensor = tensor.reindex(columns=recipe.measures, fill_value=0.0)
     item, other = item_of(axis), ITEM[OTHER[axis]]
-    cells = tensor.groupby(level=[item, other]).mean().unstack(other)
-    if recipe.features == "effects":
-        effects = joint_effects(tensor, axis)
-        fit = effects.items.to_numpy()[:, :, None] + effects.others.to_numpy().T
-        fit = pd.DataFrame(fit.reshape(len(cells), -1), cells.index, cells.columns)
-        cells = cells.where(cells.notna(), fit)
-    else:
-        cells = cells.where(cells.notna(), cells.mean().fillna(0), axis=1)
-    return standardised(cells.loc[:, varying(cells)])
+    cells = tensor.rename_axis(columns="measure").groupby(level=[item, other]).mean().unstack(other)
+    effects = joint_effects(tensor, axis)
+    fit = effects.items.to_numpy()[:, :, None] + effects.others.to_numpy().T
+    fill = fit.reshape(cells.shape) if recipe.features == "effects" else cells.mean().fillna(0)
+    filled = pd.DataFrame(np.where(cells.isna(), fill, cells), cells.index, cells.columns)
+    matrix = standardised(filled)
+    weights = np.array(list(map(pattern_strength, np.hsplit(matrix.to_numpy(), fit.shape[1]))))
+    weighted = recipe.weighting == "reliability" and weights.any()
+    return matrix, (weights / weights.max() if weighted else np.ones_like(weights)).repeat(
+        fit.shape[2]
+    )
 
 
 def measure_profile(study: Study, axis: Axis, recipe: Recipe) -> Profile:

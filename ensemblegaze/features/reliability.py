@@ -95,6 +95,14 @@ def reliable_directions(effects: Effects) -> Directions:
     )
 
 
+def pattern_strength(cells: np.ndarray) -> float:
+    """How far the strongest pattern in a z-scored table stands above that of pure noise.
+
+    The pattern may be a row effect or a checkerboard. Noise reaches (√rows + √columns)².
+    """
+    return max(np.linalg.norm(cells, 2) ** 2 - np.sqrt(cells.shape).sum() ** 2, 0)
+
+
 def profile_of(measures: pd.DataFrame, axis: Axis) -> Profile:
     """Place items by any table of scanpaths × measures, indexed like ``study.scanpaths()``."""
     effects = joint_effects(measures, axis)

@@ -4,5 +4,5 @@ import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
-    ["alluvial", "distances", "explore", "gaze", "groups", "hmm", "images", "style", "trust"],
+    ["alluvial", "distances", "gaze", "groups", "hmm", "images", "style", "trust", "workflow"],
 )

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..cluster.ensemble import Consensus
 from .gaze import shorten
-from .style import COLOURS, NEUTRAL, axes_or_new, colour, panels
+from .style import NEUTRAL, axes_or_new, colour, panels
 
 MOST_NAMED = 40  # items whose ids still fit along an axis
 INDICES = {
@@ -17,15 +17,23 @@ INDICES = {
 }
 
 
+def curves(table: pd.DataFrame, ylabel: str, ax: Axes | None = None) -> Axes:
+    """Each column against the index, in greys, because the lines are not groups."""
+    ax = axes_or_new(ax, (5, 3.2))
+    for (name, values), style in zip(table.items(), ["o-", "s--", "^:", "D-."], strict=False):
+        ax.plot(values, style, color="0.2", markerfacecolor="white", label=name)
+    ax.set(xlabel=table.index.name, ylabel=ylabel)
+    if table.shape[1] > 1:
+        ax.legend()
+    return ax
+
+
 def k_curves(sweep: pd.DataFrame, title: str = "") -> Figure:
     """The three indices against k, with a line for each base method."""
     figure, axes = panels(3, size=(3.5, 3.1))
     for ax, (index, label) in zip(axes, INDICES.items(), strict=True):
-        curves = sweep[index].unstack("method")
-        for method, style in zip(curves, ["o-", "s--", "^:"], strict=False):
-            ax.plot(curves[method], style, color="0.2", markerfacecolor="white", label=method)
-        ax.set(xlabel="Number of groups, k", ylabel=label, xticks=curves.index)
-    axes[0].legend()
+        table = sweep[index].unstack("method").rename_axis("Number of groups, k")
+        curves(table, label, ax).set_xticks(table.index)
     figure.suptitle(title)
     return figure
 
@@ -131,17 +139,30 @@ def scatter(points: pd.DataFrame, labels: pd.Series | None = None, ax: Axes | No
     return ax
 
 
-def histograms(counts: dict[str, pd.Series], unit: str) -> Figure:
-    """One histogram for each label in `counts`, from a Series of counts by bin centre."""
+def histograms(table: pd.DataFrame, unit: str) -> Figure:
+    """One histogram for each ``variable`` of a table of `binned` counts."""
     import seaborn as sns
 
-    figure, axes = panels(len(counts), size=(3.5, 2.8))
-    for ax, (label, values) in zip(axes, counts.items(), strict=True):
-        width = np.diff(values.index).min() if len(values) > 1 else 1
-        edges = [*(values.index - width / 2), values.index[-1] + width / 2]
-        sns.histplot(x=values.index, weights=values.to_numpy(), bins=edges, color=COLOURS[0], ax=ax)
+    variables = table.groupby("variable", sort=False)
+    figure, axes = panels(len(variables), size=(3.5, 2.8))
+    for ax, (label, bins) in zip(axes, variables, strict=True):
+        edges = [*bins["from"], bins["to"].iloc[-1]]
+        sns.histplot(bins, x="from", weights="count", bins=edges, color=NEUTRAL, ax=ax)
         ax.set(xlabel=label, ylabel=unit)
     return figure
+
+
+def binned(values: pd.DataFrame, bins: int = 30) -> pd.DataFrame:
+    """Counts of each column in equal bins. The last bin also holds the top half percent."""
+    tables = []
+    for name, column in values.dropna(axis=1, how="all").items():
+        column = column.dropna().clip(upper=column.quantile(0.995, "higher")).round(9)
+        small = (column % 1 == 0).all() and np.ptp(column) <= 2 * bins
+        whole = np.arange(column.min() - 0.5, column.max() + 1) if small else bins
+        counts, edges = np.histogram(column, whole)
+        table = {"variable": name, "from": edges[:-1], "to": edges[1:], "count": counts}
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _words(name: object) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 from ..parallel import spread
 
 LEVEL = 0.05
+LEAST_ITEMS = 8
 NULL_CLOUDS = 199
 MOST_GROUPS = 6
 MOST_DIRECTIONS = 10
@@ -32,6 +33,8 @@ class Gaps:
 
 def find_gaps(scores: np.ndarray, seed: int = 0) -> Gaps:
     """Test a cloud of items × directions, most reliable first, for separate groups."""
+    if len(scores) < LEAST_ITEMS or not scores.size:
+        return Gaps(1.0, 1, 0)
     rng = np.random.default_rng(seed)
     cloud = scores[rng.permutation(len(scores))[:MOST_ITEMS], : _searched(scores.shape)[1]]
     gains = _search(cloud, rng)[1]

@@ -19,10 +19,9 @@ from ..study import ITEM, OTHER, Axis, Study, item_of
 from . import wording
 from .audit import data_quality
 from .evidence import group_stability, score_agreement, score_intervals
-from .gaps import LEVEL, Gaps, detectable_separation, find_gaps, split_at_gaps
+from .gaps import LEAST_ITEMS, LEVEL, Gaps, detectable_separation, find_gaps, split_at_gaps
 from .resampling import LEAST_REPLICATES, halves, replicates_of
 
-LEAST_ITEMS = 8
 SAME_GROUPS = 0.7  # the ARI from which a grouping counts as the separate groups that were found
 TRACKS = 0.7  # the correlation from which a direction is mostly data quality
 
@@ -68,7 +67,7 @@ class Verdict(Shown):
 
     @property
     def text(self) -> str:
-        return wording.paragraph(self, LEAST_ITEMS, LEAST_REPLICATES)
+        return wording.paragraph(self)
 
     def summary(self) -> str:
         return self.text

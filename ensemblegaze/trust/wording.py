@@ -6,18 +6,20 @@ import numpy as np
 
 from ..features.measures import MEANINGS
 from ..study import ITEM
+from .gaps import LEAST_ITEMS
+from .resampling import LEAST_REPLICATES
 
 PLURAL = {"stimulus": "stimuli", "viewer": "viewers", "trial": "trials"}
 
 
-def paragraph(verdict: Any, least_items: int, least_replicates: int) -> str:
+def paragraph(verdict: Any) -> str:
     facts, axis = verdict.evidence, verdict.axis
     who = f"the {facts['items']:,} {axis} of {verdict.study.title}"
     replicates = PLURAL[facts["replicate"]]
     if verdict.kind == "too_little_data":
         sentences = [
-            f"Too little data: a verdict on {axis} needs at least {least_items} of them, each with "
-            f"at least {least_replicates} {replicates} that can be split into two comparable "
+            f"Too little data: a verdict on {axis} needs at least {LEAST_ITEMS} of them, each with "
+            f"at least {LEAST_REPLICATES} {replicates} that can be split into two comparable "
             f"halves. {verdict.study.title} has {facts['items']:,}, typically with "
             f"{facts['replicates']:g} each."
         ]
