@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,9 @@ def _matplotlib(figure: Figure, folder: Path | None, name: str, simulated: bool)
         box = Bbox.from_extents(box.x0, box.y0 - 0.16, box.x1, box.y1)
     figure.savefig(png := io.BytesIO(), format="png", dpi=SCREEN_DPI, bbox_inches=box)
     if folder:
-        for suffix, options in {"pdf": {}, "png": {"pil_kwargs": {"compress_level": 2}}}.items():
-            figure.savefig(folder / f"{name}.{suffix}", dpi=PRINT_DPI, bbox_inches=box, **options)
+        save = partial(figure.savefig, dpi=PRINT_DPI, bbox_inches=box)
+        save(folder / f"{name}.pdf")
+        save(folder / f"{name}.png", pil_kwargs={"compress_level": 2})
     plt.close(figure)
     return {"image/png": base64.b64encode(png.getvalue()).decode()}
 

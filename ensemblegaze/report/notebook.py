@@ -21,7 +21,7 @@ from ..plots.style import STYLE
 from ..recipes import get_recipe
 from ..study import Axis, Study
 from . import figures, tables
-from .parameters import READING_OPTIONS, assigned, check_known, file_name
+from .parameters import assigned, check_known, default_recipe, file_name, reading_options
 
 
 @dataclass(frozen=True)
@@ -102,13 +102,11 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
         get_recipe(recipe)
     if dataset is None:
         dataset = real if locate(real) else simulated
-    options = {
-        name: parameters[name] for name in READING_OPTIONS if parameters.get(name) is not None
-    }
+    options = reading_options(parameters)
     study = dataset if isinstance(dataset, Study) else load(dataset, **options)
     plt.rcParams.update(STYLE)
     pd.set_option("display.float_format", tables.rounded)
-    recipe = recipe or ("paper" if study.paper else "robust")
+    recipe = recipe or default_recipe(study)
     run = Run(study, recipe, seed, None if out is None else Path(str(out)))
     run.say(f"{study}. Recipe: {recipe}.")
     return run

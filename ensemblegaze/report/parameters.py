@@ -2,21 +2,34 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from ..errors import GazeError
+
+if TYPE_CHECKING:
+    from ..study import Study
 
 # What `ensemblegaze.load` takes, under the same names on the command line and in notebooks.
 READING_OPTIONS = {
     "columns": "your names for our columns, as viewer=subject,stimulus=image",
-    "time_unit": "the unit of onsets and durations, as ms or s",
+    "time_unit": "the unit of onsets and durations, as ms, or onset=s,duration=ms",
     "size": "the stimulus's size in pixels, as 800x600",
     "screen": "the screen's size in pixels, as 1920x1080",
     "images": "the folder of the stimulus images",
-    "offset": "where the stimulus's top left corner was on the screen, fixed or by trial",
-    "where": "which rows to keep",
-    "durations": "the shortest and longest fixation to keep, in ms",
+    "offset": "the stimulus's top left on the screen, as 640,240, centre, its columns, "
+    "or 'side: left=0,240; right=960,240'",
+    "where": "the rows to keep, as 'block != practice and rt < 900'",
+    "durations": "the shortest and longest fixation to keep in ms, as 50,2000",
 }
+
+
+def reading_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: parameters[name] for name in READING_OPTIONS if parameters.get(name) is not None}
+
+
+def default_recipe(study: "Study") -> str:
+    return "paper" if study.paper else "robust"
 
 
 def assigned(source: str) -> list[str]:

@@ -1,0 +1,86 @@
+"""report.html: what was read, the verdicts, key figures and methods, then each notebook."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import nbformat
+from markupsafe import Markup
+from nbformat import NotebookNode
+from plotly.offline import get_plotlyjs
+
+from ..results import Shown
+from ..study import Study
+from . import render
+from .cells import notebook_title, tagged
+from .execute import Outcome
+from .tables import read_rows
+
+EXERCISES = re.compile(r"^## Exercises?\b", re.MULTILINE)
+
+
+def report(
+    study: Study, audit: Shown, outcomes: Sequence[Outcome], out: Path, record: Mapping[str, Any]
+) -> str:
+    """The page. Verdicts and methods come from the tables that the notebooks saved in `out`."""
+    names = [outcome.name for outcome in outcomes]
+
+    def link(url: str) -> str | None:
+        name = PurePosixPath(url.partition("#")[0]).stem
+        return f"#{name}" if name in names else None
+
+    sections = [
+        {
+            "name": outcome.name,
+            "title": notebook_title(outcome.notebook, outcome.name),
+            "error": outcome.error,
+            "key": [render.cells(key, link, False) for key in _key_figures(outcome.notebook)],
+            "html": render.cells(_narrative(outcome.notebook), link, False),
+        }
+        for outcome in outcomes
+    ]
+    statuses = [row["status"] for row in _saved(out, "scorecard")]
+    plots = render.has_plot(*(str(section["html"]) for section in sections))
+    return render.page(
+        "report.html",
+        study=study,
+        audit=Markup(audit._repr_html_()),
+        verdicts=_saved(out, "*_verdicts"),
+        methods=_saved(out, "*_methods"),
+        scorecard={status: statuses.count(status) for status in dict.fromkeys(statuses)},
+        sections=sections,
+        record=record,
+        plotly=Markup(get_plotlyjs()) if plots else None,
+    )
+
+
+def _saved(out: Path, pattern: str) -> list[dict[Any, Any]]:
+    tables = map(read_rows, sorted(out.glob(f"tables/{pattern}.csv")))
+    return [dict(zip(header, row, strict=True)) for header, *rows in tables for row in rows]
+
+
+def _narrative(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    """The cells up to the exercises, without parameters and explorers."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and (found := EXERCISES.search(cell.source)):
+            yield nbformat.v4.new_markdown_cell(cell.source[: found.start()])
+            return
+        if not tagged(cell, "parameters", "injected-parameters", "explorer"):
+            yield cell
+
+
+def _key_figures(notebook: NotebookNode) -> Iterator[list[NotebookNode]]:
+    """Each key cell's figures, with the prose below them that says how to read them."""
+    for cell, below in zip_longest(notebook.cells, notebook.cells[1:]):
+        if not tagged(cell, "key-figure"):
+            continue
+        figures = [output for output in cell.outputs if "figure" in output.get("metadata", {})]
+        prose = below.source if below and below.cell_type == "markdown" else ""
+        caption = re.split(r"^#|\n\n", prose.strip(), flags=re.MULTILINE)[0]
+        if figures:
+            yield [
+                nbformat.v4.new_code_cell(outputs=figures),
+                nbformat.v4.new_markdown_cell(caption),
+            ]

@@ -1,0 +1,149 @@
+"""Regenerate what a checkout commits: ``python -m ensemblegaze.report.upkeep refresh|figures``."""
+
+import argparse
+import base64
+import io
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from PIL import Image
+
+from ..errors import GazeError
+from ..folders import BUNDLED, write_whole
+from ..io.datasets import fetch
+from .cells import choose, outputs, read, tagged
+from .execute import Job, Outcome, execute
+from .figures import PLOTLY
+from .regeneration import EXPECTED, SIMULATED, record
+
+NOTEBOOK_BYTES = 1_500_000
+FIGURE_WIDTH = 1400
+NUMBERED = re.compile(r"\d\d_figure(\d+)(.*)")
+# By data set: the notebooks, the paper, and its number for each figure as the notebooks number it.
+PAPERS: dict[str, tuple[str, str, Mapping[int, int]]] = {
+    "mit1003": ("1-8", "ensemblegaze", {n: n for n in range(1, 8)}),
+    "emod": ("1-8", "ensemblegaze", {5: 8, 6: 9, 7: 10}),
+    "faces": ("9", "chuk", {n: n for n in range(1, 6)}),
+}
+
+
+def refresh(scratch: Path, notebooks: Sequence[Path]) -> None:
+    """Execute the notebooks in place on the real data, and rewrite their expected tables."""
+    folders = {path: Path("real", path.stem) for path in notebooks}
+    jobs = [_job(path, scratch / folder) for path, folder in folders.items()]
+    for (path, folder), outcome in zip(folders.items(), _executed(jobs), strict=True):
+        content = f"{nbformat.writes(for_commit(outcome.notebook))}\n".encode()
+        if len(content) > NOTEBOOK_BYTES:
+            raise GazeError(f"{path.name} would take {len(content):,} bytes, which is too many.")
+        write_whole(path, content)
+        record(scratch / folder / "tables", EXPECTED / folder)
+
+
+def expected(scratch: Path, notebooks: Sequence[Path]) -> None:
+    """Rewrite the expected tables of the simulated data sets."""
+    jobs = {
+        Path(dataset, path.stem): _job(path, scratch / dataset / path.stem, dataset=dataset)
+        for dataset, wishes in SIMULATED.items()
+        for path in choose(wishes)
+        if path in notebooks
+    }
+    _executed(list(jobs.values()))
+    for folder in jobs:
+        record(scratch / folder / "tables", EXPECTED / folder)
+
+
+def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
+    """Rewrite figures/ with our version of the papers' figures."""
+    for dataset, (numbers, paper, renumbered) in PAPERS.items():
+        drawing = [path for path in choose([numbers]) if path in notebooks and _draws(path)]
+        done = _executed([_job(path, scratch / dataset, dataset=dataset) for path in drawing])
+        for output in (output for outcome in done for output in outputs(outcome.notebook)):
+            name = NUMBERED.fullmatch(output.get("metadata", {}).get("figure", ""))
+            if not name or int(name[1]) not in renumbered:
+                continue
+            if PLOTLY in output.data:
+                png = _static(output.data[PLOTLY], scale=1.5)
+            else:
+                png = (scratch / dataset / "figures" / f"{name[0]}.png").read_bytes()
+            file = f"{paper}_figure{renumbered[int(name[1])]:02}{name[2]}.png"
+            write_whole(BUNDLED / "figures" / file, _compact(png))
+
+
+def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """Leave no trace of the machine or the moment, and give GitHub a PNG of each plotly figure."""
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "injected-parameters")]
+    count = 0
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        if cell.cell_type == "code" and tagged(cell, "explorer"):
+            cell.outputs, cell.execution_count = [], None
+        elif cell.cell_type == "code":
+            count += 1
+            for part in (cell, *cell.outputs):
+                if "execution_count" in part:
+                    part.execution_count = count
+    for data in (output.get("data", {}) for output in outputs(notebook)):
+        if PLOTLY in data or "image/png" in data:
+            png = _static(data[PLOTLY]) if PLOTLY in data else base64.b64decode(data["image/png"])
+            data["image/png"] = base64.b64encode(_compact(png)).decode()
+    return notebook
+
+
+def _draws(path: Path) -> bool:
+    return any(re.search(r"\d\d_figure", cell.source) for cell in read(path).cells)
+
+
+def _job(path: Path, out: Path, **parameters: str) -> Job:
+    return Job(path, out / path.name, {"out": str(out), **parameters})
+
+
+def _executed(jobs: Sequence[Job]) -> list[Outcome]:
+    outcomes = execute(jobs)
+    if failed := [outcome.name for outcome in outcomes if outcome.error]:
+        raise GazeError(f"{', '.join(failed)} failed.")
+    return outcomes
+
+
+def _static(figure: Mapping[str, Any], scale: float = 1) -> bytes:
+    import kaleido
+
+    layout = figure["layout"]
+    size = {"width": layout.get("width", 900), "height": layout.get("height", 450), "scale": scale}
+    drawn = {"data": figure["data"], "layout": layout}
+    return kaleido.calc_fig_sync(drawn, opts={"format": "png", **size}, kopts={"mathjax": False})
+
+
+def _compact(png: bytes) -> bytes:
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image.thumbnail((FIGURE_WIDTH, 2 * FIGURE_WIDTH), Image.Resampling.LANCZOS)
+    few = image.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+    few.save(smaller := io.BytesIO(), "png", optimize=True)
+    return smaller.getvalue()
+
+
+def main() -> None:
+    actions = {action.__name__: action for action in (refresh, expected, figures)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=actions)
+    parser.add_argument("notebooks", nargs="*", default=["all"])
+    args = parser.parse_args()
+    os.environ["ENSEMBLEGAZE_PHOTOS"] = "0"
+    try:
+        for name in PAPERS if args.action != "expected" else ():
+            fetch(name)  # or the notebooks would turn to simulated data
+        with tempfile.TemporaryDirectory() as scratch:
+            actions[args.action](Path(scratch), choose(args.notebooks))
+    except GazeError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+
+import ensemblegaze as eg
+from ensemblegaze.report.figures import PLOTLY
+from ensemblegaze.report.site import build
+
+
+def pages(site):
+    return {p: BeautifulSoup(p.read_text("utf-8"), "html.parser") for p in site.rglob("*.html")}
+
+
+def broken(site):
+    """What pages load from the network, and links and anchors that lead nowhere."""
+    soups = {path.resolve(): soup for path, soup in pages(site).items()}
+    for path, soup in soups.items():
+        for tag in soup.select("[href], [src]"):
+            url = tag.get("src") or tag["href"]
+            if url.startswith("data:") or (tag.name == "a" and url.startswith("http")):
+                continue
+            file, _, anchor = unquote(url).partition("#")
+            target = (path.parent / file).resolve() if file else path
+            if not target.is_file() or (anchor and not soups[target].find(id=anchor)):
+                yield f"{path.name}: {url}"
+
+
+def test_pages_are_linked_and_carry_their_formulas_and_plots(tmp_path, write_notebook):
+    (root := tmp_path / "project").mkdir()
+    (root / "docs").mkdir()
+    (root / "picture.png").write_bytes(b"png")
+    (root / "README.md").write_text("# Home\n![x](picture.png) [a](docs/a.md#why-k--2)")
+    (root / "docs/a.md").write_text("# A\n## Why `k` = 2?\n[n](../notebooks/further/n.ipynb)")
+    prose = ("$$\\sum_i x_i < 1$$ [a](../../docs/a.md)", "markdown")
+    path = write_notebook(root / "notebooks/further/n.ipynb", prose, ("slide()", "explorer"), "x")
+    notebook = nbformat.read(path, 4)
+    plot = {PLOTLY: {"data": [], "layout": {}}, "image/png": ""}
+    notebook.cells[-1].outputs = [nbformat.v4.new_output("display_data", plot)]
+    nbformat.write(notebook, path)
+
+    site = build(tmp_path / "site", root).parent
+    assert list(broken(site)) == []
+    assert len(pages(site)[site / "index.html"].select("main a, main img")) == 2
+    page = pages(site)[site / "notebooks/further/n.html"]
+    assert page.select_one("math[display=block]").text == "∑ixi<1"
+    assert page.select_one(".plot")
+    assert page.select_one("script[src]")["src"] == "../../plotly.min.js"
+    assert "Run the notebook in JupyterLab" in page.main.text
+    build(site, root)  # its own folder may be written again
+    with pytest.raises(eg.GazeError, match="holds other files"):
+        build(root, root)
+
+
+def test_our_own_site_is_whole(tmp_path):
+    site = build(tmp_path).parent
+    assert list(broken(site)) == []
+    formulas = [tag.text for soup in pages(site).values() for tag in soup.select("math")]
+    assert formulas
+    assert [text for text in formulas if "\\" in text or "&" in text] == []  # TeX not understood
