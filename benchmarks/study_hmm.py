@@ -1,0 +1,150 @@
+"""Simulation studies of the HMM analyses: ``python -m benchmarks.study_hmm [STUDY ...]``."""
+
+import os
+import sys
+
+os.environ["TQDM_DISABLE"] = "1"
+
+import numpy as np
+import pandas as pd
+
+import ensemblegaze as eg
+from ensemblegaze.hmm.comparisons import paired_test
+from ensemblegaze.io.datasets import locate
+
+
+def planted(study):
+    return study.fixations.groupby("viewer")["viewer_group"].first()
+
+
+def scenes(groups=2, viewers=30, layouts=20, missing=0.2, only_order=False, seed=0):
+    """One trial of ten fixations in each cell. Regions and chains are drawn anew for each layout.
+
+    With `only_order`, groups look equally at the same three regions, and circle them in opposite
+    directions. With no groups, viewers lie evenly between two.
+    """
+    rng = np.random.default_rng(seed)
+    group = rng.permutation(np.arange(viewers) * 5 // 3 % max(groups, 1))
+    place = rng.random(viewers)
+    mixtures = np.eye(groups)[group] if groups else np.c_[place, 1 - place]
+    rows = []
+    for layout in range(layouts):
+        regions = rng.uniform(80, [720, 520], (3, 2))
+        chains = rng.dirichlet(np.ones(3), (mixtures.shape[1], 4))
+        if only_order:
+            turns = [0.15 + 0.55 * np.roll(np.eye(3), way, axis=1) for way in (1, -1)]
+            chains = np.insert(rng.permutation(turns), 0, 1 / 3, axis=1)
+        for viewer in np.flatnonzero(rng.random(viewers) >= missing):
+            thresholds, state = np.tensordot(mixtures[viewer], chains, 1).cumsum(axis=1), -1
+            for draw, noise in zip(rng.random(10), rng.normal(0, 25, (10, 2)), strict=True):
+                state = thresholds[state + 1, :-1].searchsorted(draw)
+                rows.append((f"{viewer:02}", layout, *(regions[state] + noise), group[viewer]))
+    table = pd.DataFrame(rows, columns=["viewer", "stimulus", "x", "y", "viewer_group"])
+    return eg.Study.build(table, name="scenes", simulated=True)
+
+
+def two_conditions(effect, between=False, seed=0):
+    """30 viewers with 20 trials in each condition, or 40 in one. One move in each row shifts by `effect`."""
+    study = eg.hmm.simulate_faces(30, 320, groups=1, effect=effect, seed=seed)
+    trials = study.fixations.drop_duplicates(["viewer", "trial"])
+    if between:
+        trials = trials[trials["correct"] == (trials["viewer"] <= "v15")]
+    kept = trials.groupby(["viewer", "correct"]).head(40 if between else 20)
+    keys = pd.MultiIndex.from_frame(study.fixations[["viewer", "trial"]])
+    return study.select(keys.isin(pd.MultiIndex.from_frame(kept[["viewer", "trial"]])))
+
+
+def held_out_likelihood(study, priors, folds=5, seed=0):
+    """Each viewer's log-likelihood per fixation of unseen trials. Priors are learned in each fold."""
+    number = study.fixations.groupby(["viewer", "stimulus", "trial"]).ngroup().to_numpy()
+    fold = (np.random.default_rng(seed).permutation(number.max() + 1) % folds)[number]
+    parts = [
+        eg.hmm.log_likelihood(
+            eg.hmm.fit(study.select(fold != n), priors=priors), study.select(fold == n)
+        )
+        for n in range(folds)
+    ]
+    sums = pd.concat(parts).groupby("viewer").sum()
+    return sums["log_likelihood"] / sums["fixations"]
+
+
+def choosing(runs=50):
+    yield (
+        "Planted",
+        "Runs",
+        "Right k",
+        "Mean ARI",
+        "Verdict is `groups`",
+        "Paper's tests both significant",
+    )
+    for name, k, options in [
+        *((f"{k} group{'s' * (k > 1)}", k, {"groups": k}) for k in (1, 2, 3)),
+        ("A continuum", 1, {"continuum": True}),
+    ]:
+        rows = []
+        for seed in range(runs):
+            study = eg.hmm.simulate_faces(**options, seed=seed)
+            models = eg.hmm.fit(study, restarts=10, seed=seed)
+            chosen = eg.hmm.cluster(models, restarts=10, seed=seed)
+            two = eg.hmm.cluster(models, 2, 3, restarts=10, seed=seed)
+            both = (eg.hmm.likelihood_tests(two)["p"] < 0.05).all()
+            ari = eg.agreement(chosen, planted(study))["ari"] if k > 1 else np.nan
+            rows.append(
+                (chosen.k == k, ari, eg.verdict(two, splits=4, seed=seed).kind == "groups", both)
+            )
+        right, ari, said, both = np.sum(rows, axis=0)
+        yield name, runs, int(right), f"{ari / runs:.2f}" if k > 1 else "", int(said), int(both)
+
+
+def coclustering(runs=20):
+    yield "Planted in 20 layouts, 20% missing", "Runs", "Mean ARI, k given", "Lowest", "Right k"
+    for name, options in [
+        ("2 groups", {"groups": 2}),
+        ("3 groups", {"groups": 3}),
+        ("2 groups, only the order differs", {"groups": 2, "only_order": True}),
+        ("1 group", {"groups": 1}),
+        ("A continuum", {"groups": 0}),
+    ]:
+        k, aris, right = max(options["groups"], 1), [], 0
+        for seed in range(runs):
+            study = scenes(**options, seed=seed)
+            given = eg.hmm.cocluster(study, k, seed=seed)
+            aris.append(eg.agreement(given, planted(study))["ari"])
+            right += eg.hmm.cluster(given.base, restarts=8, seed=seed).k == k
+        recovery = [f"{value:.2f}" if k > 1 else "" for value in (np.mean(aris), min(aris))]
+        yield name, runs, *recovery, right
+
+
+def conditions(runs=400):
+    yield "Design, 30 viewers", "Shift", "Runs", "Rejected at 5%"
+    for between in (False, True):
+        for effect, count in [(0, runs), (0.1, runs // 4), (0.2, runs // 4)]:
+            studies = (two_conditions(effect, between, seed) for seed in range(count))
+            p = [
+                eg.hmm.compare_conditions(s, "correct", permutations=199, seed=n).p
+                for n, s in enumerate(studies)
+            ]
+            design = "Between viewers" if between else "Within viewers"
+            yield design, effect, count, f"{np.mean(np.array(p) <= 0.05):.1%}"
+
+
+def priors():
+    yield "Priors, on the faces", "Held-out log-likelihood", "Gain on the paper's", "t(31)"
+    if locate("faces"):
+        scores = {n: held_out_likelihood(eg.load("faces"), n) for n in ("paper", "data", "learned")}
+        for name, score in scores.items():
+            gain, t = (score - scores["paper"]).mean(), paired_test(score, scores["paper"])["t"]
+            yield (
+                name,
+                f"{score.mean():.3f}",
+                *(["", ""] if name == "paper" else [f"{gain:.3f}", f"{t:.1f}"]),
+            )
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["choosing", "coclustering", "conditions", "priors"]:
+        for number, row in enumerate(globals()[name]()):
+            print(f"| {' | '.join(map(str, row))} |", flush=True)
+            if number == 0:
+                print("|---" + "|--:" * (len(row) - 1) + "|")
+        print()

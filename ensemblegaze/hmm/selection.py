@@ -1,0 +1,97 @@
+"""Choose the numbers of groups and of group states by how well they predict unseen trials."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from ..errors import GazeError
+from .fitting import Models
+from .groups import axis_of, group
+from .scoring import trial_scores
+from .trials import Trials
+from .variational import as_counts
+
+FOLDS = 3
+RESTARTS = 4
+MOST_MODELS = 600  # a larger study is judged on a sample of its stimuli, or of its viewers
+
+
+class HeldOut:
+    """Cross-validation of the whole analysis: individual HMMs, groups and group HMMs."""
+
+    def __init__(self, base: Models, seed: int, length: int | None) -> None:
+        self.base, self.seed, self.length = base, seed, length
+        self.scores: dict[tuple[int, int], pd.Series] = {}
+
+    @cached_property
+    def splits(self) -> list[tuple[Models, Trials]]:
+        """Models of most of each item's trials, and the trials left over."""
+        base, rng = self.base, np.random.default_rng(self.seed)
+        study, trials = base.own_study(), base.trials()
+        unit, ids = trials.units(base.by[-1:])
+        sampled = max(20, len(ids) * MOST_MODELS // len(base))
+        trials = trials.take(rng.permutation(len(ids))[unit] < sampled)
+        item = trials.units(base.by[:1])[0]
+        trials = trials.take(np.bincount(item)[item] > 1)
+        if len(trials.table) == 0:
+            return []
+        fold, splits = trials.folds(base.by[:1], FOLDS, rng), []
+        for number in np.unique(fold):
+            known = np.bincount(trials.take(fold != number).rows, minlength=len(study.fixations))
+            splits.append((base.refit(study.select(known)), trials.take(fold == number)))
+        return splits
+
+    def score(self, k: int, states: int) -> pd.Series:
+        """Each item's log-likelihood per fixation, under its group's HMM."""
+        parts = []
+        for models, unseen in self.splits:
+            items = models.index.get_level_values(0).nunique()
+            groups = group(models, min(k, items), states, RESTARTS, self.seed, self.length)
+            ids = unseen.table[models.by[0]]
+            totals = trial_scores(groups.models, unseen, {"group": ids.map(groups.labels)})
+            parts.append(
+                pd.DataFrame({"total": totals, "count": unseen.lengths}, pd.Index(ids)).dropna()
+            )
+        sums = pd.concat(parts).groupby(level=0).sum()
+        return sums["total"] / sums["count"]
+
+    def measure(self, candidates: list[tuple[int, int]]) -> pd.DataFrame:
+        """Items × candidates of `score`."""
+        if not self.splits:
+            return pd.DataFrame()
+        self.scores |= {pair: self.score(*pair) for pair in candidates if pair not in self.scores}
+        return pd.DataFrame({pair: self.scores[pair] for pair in candidates})
+
+    def choose(self, ks: Sequence[int], states: Sequence[int]) -> tuple[int, int] | None:
+        """The simplest candidate within a standard error of the best. None if nothing can be held out."""
+        candidates = list(product(ks, states))
+        if len(candidates) == 1:
+            return candidates[0]
+        if (table := self.measure(candidates)).empty:
+            return None
+        losses = table.rsub(table[table.mean().idxmax()], axis=0)
+        return (losses.mean() <= losses.sem().fillna(0) + 1e-9).idxmax()
+
+    def table(self) -> pd.DataFrame | None:
+        if not self.scores:
+            return None
+        means = pd.DataFrame(self.scores).mean().sort_index()
+        return means.rename_axis(["k", "states"]).to_frame("log_likelihood")
+
+
+def held_out(
+    models: Models, k: int | Iterable[int], states: int | Iterable[int], seed: int = 0
+) -> pd.DataFrame:
+    """The log-likelihood per fixation of unseen trials, for each number of groups and of states.
+
+    On a continuum it keeps rising with k, so by itself it is no evidence of groups.
+    """
+    axis_of(models)
+    folds = HeldOut(models, seed, None)
+    folds.measure(list(product(as_counts("k", k), as_counts("states", states))))
+    if (table := folds.table()) is None:
+        raise GazeError("Holding trials out needs more than one trial for each model's item.")
+    return table

@@ -1,0 +1,197 @@
+"""HMMs of gaze: regions on the stimulus, their chains, and the maps that they are compared with."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
+from matplotlib.ticker import MaxNLocator
+
+from ..errors import GazeError
+from ..hmm.model import HMM
+from ..hmm.prediction import Prediction
+from ..hmm.trials import read_trials
+from ..study import Study
+from . import gaze
+from .style import NEUTRAL, axes_or_new, colour, panels
+
+MOST_MODELS = 12
+
+
+def state_colour(state: int) -> str:
+    """Not the colours of the first two groups, which often stand beside them."""
+    return colour([5, 2, 4, 3, 7, 8, 9, 6][state % 8])
+
+
+def regions(model: HMM, study: Study, stimulus: str | None = None, ax: Axes | None = None) -> Axes:
+    """Each state as an ellipse of two standard deviations, which holds 86% of its fixations."""
+    if not {"x", "y"} <= set(model.features):
+        raise GazeError("Regions can be drawn only for a model of x and y.")
+    ax = gaze.backdrop(*_one_stimulus(study, stimulus), ax)
+    plane = [model.features.index(name) for name in "xy"]
+    for state, centre in enumerate(model.means[:, plane]):
+        variances, vectors = np.linalg.eigh(model.covariances[state][np.ix_(plane, plane)])
+        angle, ink = np.degrees(np.arctan2(vectors[1, 0], vectors[0, 0])), state_colour(state)
+        ax.add_patch(
+            Ellipse(centre, *4 * np.sqrt(variances), angle=angle, ec=ink, fc=(ink, 0.12), lw=2)
+        )
+        # Regions may share a centre, so each number leans its own way.
+        lean = 6 * np.exp(2j * np.pi * state / model.states) * (model.states > 1)
+        badge = {"boxstyle": "circle,pad=0.15", "fc": ink, "ec": "white"}
+        text: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "color": "white",
+            "size": 8,
+            "bbox": badge,
+        }
+        ax.annotate(str(state), centre, (lean.real, lean.imag), textcoords="offset points", **text)
+    return ax
+
+
+def chain(model: HMM, ax: Axes | None = None) -> Axes:
+    """The start probabilities above the transition matrix."""
+    ax, states = axes_or_new(ax, (3, 3)), range(model.states)
+    ax.imshow(model.chain, "Greys", vmin=0, vmax=1.15, aspect="auto")
+    for (row, column), p in np.ndenumerate(model.chain):
+        ink, size = "white" if p > 0.6 else "black", min(10, 50 / model.states)
+        ax.text(column, row, f"{p:.2f}", ha="center", va="center", color=ink, size=size)
+    ax.axhline(0.5, color="black", linewidth=1)
+    ax.set_xticks(states)
+    ax.set_yticks(range(model.states + 1), ["start", *map(str, states)])
+    for labels in (ax.get_xticklabels(), ax.get_yticklabels()[1:]):
+        for state, label in enumerate(labels):
+            label.set(color=state_colour(state), weight="bold")
+    ax.set(xlabel="To region", ylabel="From region")
+    ax.spines[:].set_visible(True)
+    return ax
+
+
+def durations(model: HMM, ax: Axes | None = None) -> Axes:
+    """Each state's distribution of fixation durations."""
+    if "duration_ms" not in model.features:
+        raise GazeError("The model has no duration_ms among its features.")
+    ax, d = axes_or_new(ax), model.features.index("duration_ms")
+    means, spreads = model.means[:, d], np.sqrt(model.covariances[:, d, d])
+    ms = np.linspace(max(0, (means - 3 * spreads).min()), (means + 3 * spreads).max(), 200)
+    for state, (mean, spread) in enumerate(zip(means, spreads, strict=True)):
+        density = np.exp(-(((ms - mean) / spread) ** 2) / 2) / (spread * np.sqrt(2 * np.pi))
+        ax.plot(ms, 1000 * density, color=state_colour(state), label=f"{state}: {mean:.0f} ms")
+    ax.set(xlabel="Fixation duration (ms)", ylabel="Density (per s)")
+    ax.legend(fontsize=8)
+    return ax
+
+
+def models(hmms: Mapping[Any, HMM], study: Study, stimulus: str | None = None) -> Figure:
+    """A column for each model, titled by its key: regions, chain, and durations if modelled."""
+    if not 0 < len(hmms) <= MOST_MODELS:
+        raise GazeError(f"Choose 1 to {MOST_MODELS} models to draw, not {len(hmms):,}.")
+    timed = all("duration_ms" in model.features for model in hmms.values())
+    count, heights = len(hmms), [2, 1, 1][: 2 + timed]
+    size = (3.5, 1.45 * sum(heights) / len(heights))
+    figure, axes = panels(count * len(heights), count, size, height_ratios=heights)
+    for column, (title, model) in enumerate(hmms.items()):
+        regions(model, study, stimulus, axes[column]).set_title(gaze.shorten(str(title), 36))
+        chain(model, axes[count + column])
+        if timed:
+            durations(model, axes[2 * count + column])
+    return figure
+
+
+def convergence(
+    history: np.ndarray, label: str = "Variational bound", ax: Axes | None = None
+) -> Axes:
+    """The ``history`` of a model or of a clustering."""
+    ax = axes_or_new(ax, (5, 3))
+    ax.plot(np.arange(len(history)) + 1, history, ".-", color=NEUTRAL)
+    ax.set(xlabel="Step", ylabel=f"{label} (nats)")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+def by_fixation(
+    study: Study, stimulus: str | None = None, count: int = 3
+) -> tuple[Figure, pd.DataFrame]:
+    """Heat maps of all fixations and of each trial's first few, with the densities that they draw."""
+    trials = read_trials(study, recipe="paper")
+    place = trials.places[trials.rows.argsort()]
+    study, stimulus = _one_stimulus(study, stimulus)
+    shown = (study.fixations["stimulus"] == stimulus).to_numpy()
+    masks = {"All fixations": shown} | {
+        f"Fixation {t + 1}": shown & (place == t) for t in range(count)
+    }
+    parts = {title: study.select(mask) for title, mask in masks.items() if mask.any()}
+    figure, axes = panels(len(parts), 4, (3.2, 3), sharex=True, sharey=True)
+    for ax, (title, part) in zip(axes, parts.items(), strict=True):
+        gaze.heat_map(part, stimulus, ax).set_title(title)
+    densities = {title: gaze.density(part, stimulus).stack() for title, part in parts.items()}
+    table = pd.concat(densities, names=["map", "y", "x"]).round(3).to_frame("percent")
+    return figure, table[table["percent"] >= 0.01]
+
+
+def difference(
+    test: pd.DataFrame, study: Study, stimulus: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """A `pixel_test`. Dashes enclose cells with p ≤ 0.05, and solid lines those that stay so when adjusted."""
+    ax = gaze.backdrop(*_one_stimulus(study, stimulus), axes_or_new(ax, (5.5, 4.5)))
+    limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+    values = test["difference"].unstack()
+    x, y, top = values.columns, values.index, values.abs().max(axis=None) or 1
+    opacity = 0.9 * np.sqrt(values.abs().to_numpy() / top)
+    mesh = ax.pcolormesh(x, y, values, cmap="PuOr_r", vmin=-top, vmax=top, alpha=opacity)
+    for column, style in [("p", "dashed"), ("p_adjusted", "solid")]:
+        if (inside := test[column].unstack() <= 0.05).any(axis=None):
+            ax.contour(x, y, inside, [0.5], colors="black", linestyles=style, linewidths=1.2)
+    first, second = (gaze.shorten(str(value)) for value in test.attrs["values"])
+    label = f"{test.attrs['condition']}: {second} − {first} (% of fixations per cell)"
+    ax.figure.colorbar(mesh, ax=ax, label=label, shrink=0.8)
+    ax.set(**limits)
+    return ax
+
+
+def prediction(result: Prediction, ax: Axes | None = None) -> Axes:
+    """Mean accuracy over viewers in each test, with its standard error, against the majority."""
+    ax = axes_or_new(ax, (6.5, 3))
+    accuracy = result.viewers["accuracy"].groupby(["model", "test"]).agg(["mean", "sem"])
+    tests = ["in sample", "in sample, shuffled", "cross-validated"]
+    for number, model in enumerate(["hmm", "no transitions"]):
+        mean, error = accuracy.loc[model].loc[tests].to_numpy().T
+        rows, label = np.arange(3) + 0.2 * number - 0.1, model.replace("hmm", "HMM")
+        ax.errorbar(
+            mean, rows, xerr=error, fmt="os"[number], color=state_colour(number), label=label
+        )
+    ax.axvline(accuracy.loc["majority", "mean"].item(), color=NEUTRAL, ls="--", label="majority")
+    ax.set_yticks(range(3), tests)
+    ax.set(xlabel=f"Accuracy in predicting {result.outcome!r}", ylim=(2.5, -0.5))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return ax
+
+
+def scale(scores: pd.DataFrame, column: str = "log_ratio", ax: Axes | None = None) -> Axes:
+    """A histogram of one of the `viewer_measures`, stacked by group."""
+    if column not in scores or "group" not in scores:
+        raise GazeError(f"The table needs the columns 'group' and {column!r}.")
+    ax, groups = axes_or_new(ax, (5.5, 3)), dict(list(scores.groupby("group")[column]))
+    bins = np.histogram_bin_edges(scores[column].dropna(), 24)
+    look = {"color": list(map(colour, groups)), "label": [f"Group {number}" for number in groups]}
+    ax.hist(list(groups.values()), bins, stacked=True, rwidth=0.9, **look)
+    names = {
+        "log_ratio": "Log-likelihood, group 0 − group 1 (nats per fixation)",
+        "ab_scale": "A–B scale",
+    }
+    ax.set(xlabel=names.get(column, column), ylabel="Viewers")
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend()
+    return ax
+
+
+def _one_stimulus(study: Study, stimulus: str | None) -> tuple[Study, str]:
+    """With no stimulus named among several, all are pooled on a blank frame that holds the largest."""
+    if stimulus is not None or len(study.stimuli) == 1:
+        return study, study.stimuli.index[0] if stimulus is None else stimulus
+    frame = study.stimuli[["width", "height"]].max().to_frame("all").T.assign(image=np.nan)
+    return replace(study, fixations=study.fixations.assign(stimulus="all"), stimuli=frame), "all"
