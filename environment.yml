@@ -12,11 +12,17 @@ dependencies:
   - fastcluster >=1.3
   - hmmlearn >=0.3.3
   - ipykernel >=6.29
+  - ipython >=8
   - ipywidgets >=8.1
+  - jinja2 >=3.1
   - joblib >=1.5
+  - jupyter_client >=8
+  - latex2mathml >=3.77
   - lazy-loader >=0.4
   - matplotlib-base >=3.10
+  - nbclient >=0.10
   - nbconvert >=7.16
+  - nbformat >=5.10
   - networkx >=3.4
   - numba >=0.61
   - numpy >=2.1
@@ -28,11 +34,13 @@ dependencies:
   - plotly >=6
   - pooch >=1.8
   - pyarrow >=18
+  - pygments >=2.17
   - python-calamine >=0.3
   - scikit-learn >=1.6
   - scipy >=1.15
   - seaborn >=0.13
   - tqdm >=4.66
+  - xlsxwriter >=3.2
   # JupyterLab and Dask
   - jupyterlab >=4
   - distributed
@@ -48,9 +56,10 @@ dependencies:
   - openpyxl
   - pytest
   - pytest-xdist
-  - python-kaleido
+  - python-kaleido >=1
   - ruff
   - similaritymeasures
+  - uv
   # This checkout, and two libraries that the tests compare with
   - pip:
       - --editable .

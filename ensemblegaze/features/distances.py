@@ -1,5 +1,7 @@
 """How far apart two viewers' scanpaths on the same stimulus are (the paper's E1)."""
 
+from math import comb
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,7 @@ METRICS = {
 GRID = 4  # SBTDED's cells along each side of a stimulus
 WINDOW = 3  # and the fixations in each of its windows
 BLOCK_WORK = 2e7  # pairs of fixations that make a thread worth starting
+MOST_GAPS = 0.2  # the share of viewer pairs whose distance may be estimated
 MOST_ENTRIES = 2e8  # of a result per stimulus: 1.6 GB
 
 
@@ -102,20 +105,21 @@ def scanpath_distances(
 def distance_features(study: Study, metric: str = "dtw") -> pd.DataFrame:
     """What the paper clusters: each viewer's row of `scanpath_distances`, with no gap in it.
 
-    Viewers who can be compared with nobody are left out. Any other gap is an error.
+    Viewers who can be compared with nobody are left out. Up to a fifth of the other pairs may
+    have nothing to compare: each gets the mean of its two viewers' distances to the rest, and
+    ``attrs["estimated_pairs"]`` counts them.
     """
     distances = scanpath_distances(study, metric)
     compared = distances.count() > 1
     distances = distances.loc[compared, compared]
-    gaps = np.argwhere(np.isnan(distances.to_numpy()))
-    if distances.empty or len(gaps):
-        who = (
-            "No two viewers have"
-            if distances.empty
-            else (
-                f"{len(gaps) // 2:,} pairs of viewers, such as "
-                f"{' and '.join(distances.index[gaps[0]])}, have no"
-            )
-        )
-        raise GazeError(f"{who} scanpaths on the same stimulus that {METRICS[metric]} can compare.")
+    lack = f"scanpaths on the same stimulus that {METRICS[metric]} can compare"
+    if distances.empty:
+        raise GazeError(f"No two viewers have {lack}.")
+    gaps, pairs = int(distances.isna().sum(axis=None)) // 2, comb(len(distances), 2)
+    if gaps > MOST_GAPS * pairs:
+        raise GazeError(f"{gaps:,} of {pairs:,} pairs of viewers have no {lack}.")
+    if gaps:
+        typical = (distances.sum() / (distances.count() - 1)).to_numpy()
+        distances = distances.mask(distances.isna(), np.add.outer(typical, typical) / 2)
+    distances.attrs["estimated_pairs"] = gaps
     return distances

@@ -1,4 +1,4 @@
-"""Gaze on objects: each box's metrics, and viewers' features by class of object (the paper's E3)."""
+"""Gaze on objects: each box's metrics, and viewers' features by class of object (E3)."""
 
 import numpy as np
 import pandas as pd
@@ -106,7 +106,8 @@ def object_features(
     objects
         The table of ``ensemblegaze.images.object_properties``.
     by
-        ``"hue"``, ``"intensity"``, ``"scale"``, ``"all"`` for these three, ``"type"`` or ``"label"``.
+        ``"hue"``, ``"intensity"``, ``"scale"``, ``"all"`` (these three),
+        ``"type"`` or ``"label"``.
 
     Examples
     --------

@@ -7,6 +7,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     ["detect"],
     {
         "boxes": ["with_boxes"],
+        "colour": ["colour_classes"],
         "objects": ["class_counts", "object_properties", "objects_json", "type_counts"],
         "properties": ["histograms", "image_properties", "object_types"],
     },

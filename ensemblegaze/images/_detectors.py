@@ -22,8 +22,8 @@ class Detector:
 
 
 def yolo(model: str) -> Detector:
-    published = Path(model).name == model and not Path(model).exists()
-    if not published and not Path(model).is_file():
+    named = Path(model).name == model and not Path(model).exists()
+    if not named and not Path(model).is_file():
         raise FileNotFoundError("there is no such file")
     # Unless told before its import, ultralytics installs packages and writes to the home folder.
     (home := cache_folder() / "yolo").mkdir(parents=True, exist_ok=True)
@@ -32,7 +32,8 @@ def yolo(model: str) -> Detector:
 
     ultralytics.settings.update(sync=False)  # no analytics
     # Published weights are downloaded to the path that is asked for.
-    network = ultralytics.YOLO(home / model if published else model, task="detect")
+    source = home / model if named and model.endswith(".pt") else model
+    network = ultralytics.YOLO(source, task="detect")
     options = {"imgsz": 640, "iou": 0.7}
 
     def find(pixels: np.ndarray, least: float) -> tuple[list[str], np.ndarray, np.ndarray]:

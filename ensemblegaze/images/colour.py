@@ -23,7 +23,7 @@ def colour_classes(means: pd.DataFrame, grey_tolerance: float | None) -> pd.Data
     values = means[CHANNELS].to_numpy()
     hue = np.array([*CHANNELS, "grey"])[values.argmax(axis=1)]
     if grey_tolerance is not None:
-        hue[np.ptp(values, axis=1) <= grey_tolerance] = "grey"
+        hue[np.ptp(values, axis=1).round(9) <= grey_tolerance] = "grey"
     level = (means[CHANNELS] @ LUMA).round(9)
     bounds = [float(level.min() + part * (level.max() - level.min())) for part in (0.25, 0.75)]
     table = pd.DataFrame(

@@ -51,9 +51,7 @@ def detect(
     confidence = DEFAULTS[detector][1] if confidence is None else confidence
     if not isinstance(confidence, Real) or not 0 <= float(confidence) <= 1:
         raise GazeError(f"confidence must be a number from 0 to 1, not {confidence!r}.")
-    out = Path(out)
-    if out.suffix.lower() != ".csv" or out.is_dir():
-        raise GazeError(f"The boxes need a file name that ends in .csv, not {out}.")
+    out = _writable(Path(out))
     paths = image_paths(study, "Detection")
     network = _load(detector, model)
     # A local model's folder would tell where it was run, and nothing about the boxes.
@@ -84,11 +82,22 @@ def detect(
         "stimuli_without_image": len(study.stimuli) - len(paths),
     }
     try:
-        write_whole(out, boxes.to_csv(index=False, lineterminator="\n").encode())
         write_whole(out.with_suffix(".json"), f"{json.dumps(boxes.attrs, indent=2)}\n".encode())
+        write_whole(out, boxes.to_csv(index=False, lineterminator="\n").encode())
     except OSError as error:
         raise GazeError(f"The boxes cannot be written to {out}: {error}") from error
     return boxes
+
+
+def _writable(out: Path) -> Path:
+    """Only an earlier detection is replaced: never fixations, or areas that somebody drew."""
+    if out.suffix.lower() != ".csv" or out.is_dir():
+        raise GazeError(f"The boxes need a file name that ends in .csv, not {out}.")
+    settings = out.with_suffix(".json")
+    taken = [file for file in (out, settings) if file.exists()]
+    if taken and not (settings.is_file() and settings.read_bytes().startswith(b'{\n  "detector"')):
+        raise GazeError(f"{taken[0]} is not from an earlier detection. Choose another name.")
+    return out
 
 
 def _load(detector: str, model: str) -> _detectors.Detector:

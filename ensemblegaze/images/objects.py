@@ -13,7 +13,7 @@ from ..recipes import Recipe, apply_exclusions, get_recipe
 from ..study import Study
 from .boxes import boxes_of
 from .colour import CHANNELS, channel_means, colour_classes, three_classes
-from .pixels import read_bgr, zoom
+from .pixels import image_paths, read_bgr, zoom
 
 SCALE_QUANTILES = [0.33, 0.66]
 
@@ -82,9 +82,11 @@ def objects_json(objects: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
 
 def _box_means(study: Study, boxes: pd.DataFrame) -> pd.DataFrame:
     """The channel means of the pixels that each box touches."""
+    if not study.has("image"):
+        return pd.DataFrame(np.nan, boxes.index, CHANNELS)
     placed = boxes[["stimulus", *CORNERS]].join(study.stimuli, on="stimulus")
     rows = placed.dropna(subset="image").groupby("stimulus").groups
-    paths, corners = study.stimuli["image"], boxes[CORNERS].to_numpy(float)
+    paths, corners = image_paths(study, "Measuring boxes"), boxes[CORNERS].to_numpy(float)
 
     def crop_means(stimulus: str) -> list[tuple[float, ...]]:
         pixels = read_bgr(paths[stimulus])

@@ -1,5 +1,8 @@
 """The pixels of a study's images."""
 
+import os
+from itertools import filterfalse
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +14,10 @@ def image_paths(study: Study, purpose: str) -> pd.Series:
     """The file of each stimulus that has one."""
     if not study.has("image"):
         raise GazeError(f"{purpose} needs the images, and {study.name} has no 'image' files.")
-    return study.stimuli["image"].dropna()
+    paths = study.stimuli["image"].dropna()
+    if gone := next(filterfalse(os.path.isfile, paths), None):
+        raise GazeError(f"The image {gone} cannot be read: there is no such file.")
+    return paths
 
 
 def read_bgr(path: str) -> np.ndarray:

@@ -40,9 +40,9 @@ def image_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFr
     table = colour_classes(means.reindex(study.stimuli.index), recipe.grey_tolerance)
     if study.boxes is not None:
         counts = object_types(study)
-        leading = counts.eq(counts.max(axis=1).clip(lower=1), axis=0).to_numpy()
+        leading = counts.eq(counts.max(axis=1).clip(lower=1), axis=0).to_numpy(bool)
         types = counts.columns.to_numpy()
-        table["objects"] = counts.sum(axis=1)
+        table["objects"] = counts.sum(axis=1).astype(int)
         table["object_type"] = [" + ".join(types[row]) or "none" for row in leading]
         table.attrs["detector"] = ", ".join(study.boxes["detector"].unique())
     table.attrs["recipe"] = recipe.name

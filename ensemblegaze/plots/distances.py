@@ -58,7 +58,7 @@ def against_count(pairs: pd.DataFrame) -> Figure:
     size = float(np.clip(2000 / len(pairs), 1, 16))
     for ax, metric in zip(axes, metrics, strict=True):
         ax.scatter(pairs["fixations"], pairs[metric], size, NEUTRAL, linewidths=0, rasterized=True)
-        ax.set(xlabel="Pair's mean fixations a scanpath", ylabel=_label(metric))
+        ax.set(xlabel="Fixations per scanpath (pair's mean)", ylabel=_label(metric))
     return figure
 
 

@@ -54,8 +54,7 @@ def intensities(
     edges = [0, *bounds, 255]
     for name, left, right in zip(["low", "medium", "high"], edges, edges[1:], strict=False):
         ax.axvspan(left, right, color="0.92" if name == "medium" else "white", zorder=0)
-        place = {"xycoords": ax.get_xaxis_transform(), "ha": "center", "va": "bottom"}
-        ax.annotate(name, ((left + right) / 2, 1), size=9, **place)
+        ax.text((left + right) / 2, 1.02, name, ha="center", transform=ax.get_xaxis_transform())
     ax.set(xlabel="Grey level (0 to 255)", ylabel=f"{unit} (%)", xlim=(0, 255))
     return ax
 
