@@ -18,7 +18,7 @@ LAYERS = [
     {"cluster", "hmm"},
     {"trust"},
     {"plots"},
-    {"api"},
+    {"api", "api_hmm"},
     {"report", "cli", "__main__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

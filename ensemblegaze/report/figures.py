@@ -3,19 +3,29 @@
 import base64
 import io
 import json
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.transforms import Bbox
 
-from ..plots.style import NEUTRAL
+from ..plots.style import NEUTRAL, STYLE
 
 PLOTLY = "application/vnd.plotly.v1+json"
 SCREEN_DPI, PRINT_DPI = 90, 300
 SIMULATED = "Simulated data"
+# Matplotlib's own font has no Chinese, Japanese or Korean, which ids may be written in.
+WIDER_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+
+
+def use_style() -> None:
+    wider = [name for name in WIDER_FONTS if name in get_font_names()]
+    plt.rcParams.update(STYLE | {"font.family": ["sans-serif", *wider]})
+    warnings.filterwarnings("ignore", "Glyph .* missing from")  # the figure shows a box there
 
 
 def publish(figure: Any, folder: Path | None, name: str, simulated: bool) -> dict[str, Any]:
@@ -35,8 +45,8 @@ def _matplotlib(figure: Figure, folder: Path | None, name: str, simulated: bool)
         figure.set_layout_engine(None)
     box = figure.get_tightbbox().padded(0.08)
     if simulated:
-        corner = {"transform": figure.dpi_scale_trans, "ha": "right", "va": "top"}
-        figure.text(box.x1 - 0.08, box.y0, SIMULATED, color=NEUTRAL, size=8, **corner)  # type: ignore[arg-type]
+        x, y = (box.x1 - 0.08, box.y0) / figure.get_size_inches()
+        figure.text(x, y, SIMULATED, color=NEUTRAL, size=8, ha="right", va="top")
         box = Bbox.from_extents(box.x0, box.y0 - 0.16, box.x1, box.y1)
     figure.savefig(png := io.BytesIO(), format="png", dpi=SCREEN_DPI, bbox_inches=box)
     if folder:
@@ -53,7 +63,11 @@ def _plotly(figure: Any, folder: Path | None, name: str, simulated: bool) -> dic
         figure = type(figure)(figure).add_annotation(
             text=SIMULATED, showarrow=False, font={"color": NEUTRAL, "size": 11}, **corner
         )
-    config = {"displaylogo": False, "toImageButtonOptions": {"format": "svg", "filename": name}}
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,  # that button would upload the viewers' data
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }
     if folder:
         figure.write_html(folder / f"{name}.html", config, include_plotlyjs="directory")
     return {PLOTLY: json.loads(figure.to_json()) | {"config": config}}

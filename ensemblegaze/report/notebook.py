@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import display
 
@@ -17,7 +16,6 @@ from ..errors import GazeError, check_count
 from ..folders import write_whole
 from ..io.datasets import locate
 from ..io.load import load
-from ..plots.style import STYLE
 from ..recipes import get_recipe
 from ..study import Axis, Study
 from . import figures, tables
@@ -104,7 +102,7 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
         dataset = real if locate(real) else simulated
     options = reading_options(parameters)
     study = dataset if isinstance(dataset, Study) else load(dataset, **options)
-    plt.rcParams.update(STYLE)
+    figures.use_style()
     pd.set_option("display.float_format", tables.rounded)
     recipe = recipe or default_recipe(study)
     run = Run(study, recipe, seed, None if out is None else Path(str(out)))

@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 import nbformat
-from latex2mathml.converter import convert
 from markupsafe import Markup
+from math_core import LatexToMathML
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from pygments.formatters import HtmlFormatter
@@ -21,6 +21,7 @@ from .figures import PLOTLY
 Link = Callable[[str], str | None]  # where a relative link leads on the page; None: nowhere
 PLOT = '<div class="plot" data-figure="{}"></div>'
 EXPLORER = "*This cell is an explorer. Run the notebook in JupyterLab to move its controls.*"
+MATHML = LatexToMathML(continue_on_error=True)
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 
 
@@ -30,10 +31,10 @@ class _Renderer(IPythonRenderer):
         self.resolve, self.anchors = resolve, anchors
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return MATHML.convert_with_local_state(body, displaystyle=False)
 
     def block_math(self, body: str) -> str:
-        return convert(body, display="block")
+        return MATHML.convert_with_local_state(body, displaystyle=True)
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")

@@ -11,18 +11,18 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 from plotly.offline import get_plotlyjs
 
-from ..results import Shown
 from ..study import Study
+from ..trust.audit import Audit
 from . import render
 from .cells import notebook_title, tagged
 from .execute import Outcome
 from .tables import read_rows
 
-EXERCISES = re.compile(r"^## Exercises?\b", re.MULTILINE)
+CLASSROOM = re.compile(r"## (Explore|Exercises?)\s*$", re.MULTILINE)
 
 
 def report(
-    study: Study, audit: Shown, outcomes: Sequence[Outcome], out: Path, record: Mapping[str, Any]
+    study: Study, audit: Audit, outcomes: Sequence[Outcome], out: Path, record: Mapping[str, Any]
 ) -> str:
     """The page. Verdicts and methods come from the tables that the notebooks saved in `out`."""
     names = [outcome.name for outcome in outcomes]
@@ -46,7 +46,7 @@ def report(
     return render.page(
         "report.html",
         study=study,
-        audit=Markup(audit._repr_html_()),
+        findings=audit.findings.rename_axis("check").reset_index().to_dict("records"),
         verdicts=_saved(out, "*_verdicts"),
         methods=_saved(out, "*_methods"),
         scorecard={status: statuses.count(status) for status in dict.fromkeys(statuses)},
@@ -62,12 +62,16 @@ def _saved(out: Path, pattern: str) -> list[dict[Any, Any]]:
 
 
 def _narrative(notebook: NotebookNode) -> Iterator[NotebookNode]:
-    """The cells up to the exercises, without parameters and explorers."""
+    """The cells without the parameters, and without the sections that are for a classroom."""
+    wanted = True
     for cell in notebook.cells:
-        if cell.cell_type == "markdown" and (found := EXERCISES.search(cell.source)):
-            yield nbformat.v4.new_markdown_cell(cell.source[: found.start()])
-            return
-        if not tagged(cell, "parameters", "injected-parameters", "explorer"):
+        if cell.cell_type == "markdown":
+            for part in re.split(r"(?m)^(?=## )", cell.source):
+                if part.startswith("## "):
+                    wanted = not CLASSROOM.match(part)
+                if wanted and part.strip():
+                    yield nbformat.v4.new_markdown_cell(part)
+        elif wanted and not tagged(cell, "parameters", "injected-parameters", "explorer"):
             yield cell
 
 

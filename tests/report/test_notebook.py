@@ -71,6 +71,7 @@ def test_a_figure_is_saved_for_print_and_marked_simulated(run, tmp_path, outputs
     run.figure("f", ax, TABLE)
     assert [text.get_text() for text in figure.texts] == [figures.SIMULATED]
     with Image.open(tmp_path / "figures/f.png") as png:
+        assert np.asarray(png.convert("L"))[-10:].min() == 255  # the mark is not cut off
         assert round(png.info["dpi"][0]) == 300
     assert (tmp_path / "figures/f.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "tables/f.csv").exists()
@@ -84,6 +85,7 @@ def test_a_plotly_figure_is_saved_with_its_script(run, tmp_path, outputs):
     assert 'src="plotly.min.js"' in (tmp_path / "figures/p.html").read_text()
     assert (tmp_path / "figures/plotly.min.js").exists()
     assert outputs[0][figures.PLOTLY]["layout"]["annotations"][0]["text"] == figures.SIMULATED
+    assert outputs[0][figures.PLOTLY]["config"]["showSendToCloud"] is False
     assert not figure.layout.annotations
 
 

@@ -33,7 +33,7 @@ def test_pages_are_linked_and_carry_their_formulas_and_plots(tmp_path, write_not
     (root / "picture.png").write_bytes(b"png")
     (root / "README.md").write_text("# Home\n![x](picture.png) [a](docs/a.md#why-k--2)")
     (root / "docs/a.md").write_text("# A\n## Why `k` = 2?\n[n](../notebooks/further/n.ipynb)")
-    prose = ("$$\\sum_i x_i < 1$$ [a](../../docs/a.md)", "markdown")
+    prose = ("$$\\sum_i x_i < 1$$ $\\nonsense$ [a](../../docs/a.md)", "markdown")
     path = write_notebook(root / "notebooks/further/n.ipynb", prose, ("slide()", "explorer"), "x")
     notebook = nbformat.read(path, 4)
     plot = {PLOTLY: {"data": [], "layout": {}}, "image/png": ""}
@@ -46,6 +46,7 @@ def test_pages_are_linked_and_carry_their_formulas_and_plots(tmp_path, write_not
     page = pages(site)[site / "notebooks/further/n.html"]
     assert page.select_one("math[display=block]").text == "∑ixi<1"
     assert page.select_one(".plot")
+    assert page.select_one(".math-core-error")
     assert page.select_one("script[src]")["src"] == "../../plotly.min.js"
     assert "Run the notebook in JupyterLab" in page.main.text
     build(site, root)  # its own folder may be written again
@@ -56,6 +57,5 @@ def test_pages_are_linked_and_carry_their_formulas_and_plots(tmp_path, write_not
 def test_our_own_site_is_whole(tmp_path):
     site = build(tmp_path).parent
     assert list(broken(site)) == []
-    formulas = [tag.text for soup in pages(site).values() for tag in soup.select("math")]
-    assert formulas
-    assert [text for text in formulas if "\\" in text or "&" in text] == []  # TeX not understood
+    assert any(soup.math for soup in pages(site).values())
+    assert [tag for soup in pages(site).values() for tag in soup.select(".math-core-error")] == []
