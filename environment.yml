@@ -8,7 +8,7 @@ dependencies:
   - python >=3.11,<3.14
   - pip
   # The package
-  - charset-normalizer >=3.4
+  - beautifulsoup4 >=4.13
   - fastcluster >=1.3
   - hmmlearn >=0.3.3
   - ipykernel >=6.29

@@ -37,7 +37,7 @@ def is_asc(data: bytes) -> bool:
 
 def parse_asc(name: str, data: bytes) -> Sheet:
     blocks, screen = _blocks(name, data)
-    rows, variables, count = {}, {}, 0
+    rows, variables, count = {}, dict[str, dict[str, str]](), 0
     for block in blocks:
         trials = block.marked if len(block.marked) > 1 else [block.whole]
         for line, fields in block.fixations.items():
@@ -54,7 +54,8 @@ def parse_asc(name: str, data: bytes) -> Sheet:
     if not {"IMGLOAD 2", "image"} & set(by_trial):
         by_trial = by_trial.rename(columns={"IMGLOAD 1": "image"})
     if rows:
-        cells = cells.join(by_trial, on="trial number", rsuffix=" (variable)")
+        by_trial = by_trial.rename(columns={name: f"{name} (variable)" for name in own})
+        cells = cells.join(by_trial, on="trial number")
     return Sheet(name, cells, [[f"Screen resolution: {screen}"]])
 
 
@@ -67,11 +68,11 @@ def _blocks(name: str, data: bytes) -> tuple[list[Block], str]:
     for line, kind, rest in _lines(data):
         fields = rest.split()
         if kind == "EFIX":
-            if len(fields) < 6 or fields[0] not in ("L", "R"):
-                raise GazeError(f"{name}, line {line}: EFIX lacks its eye, times or position.")
+            if len(fields) < 7 or fields[0] not in ("L", "R"):
+                raise GazeError(f"{name}, line {line}: EFIX lacks some of its seven fields.")
             if not blocks:
                 blocks.append(Block(Trial(_time(name, line, fields[1]), variables)))
-            blocks[-1].fixations[line] = [*fields, ""][:7]
+            blocks[-1].fixations[line] = fields[:7]
         elif kind == "START":
             variables = variables if announced or not blocks else {}
             blocks.append(Block(Trial(_time(name, line, "".join(fields[:1])), variables)))

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,12 @@ def labels(column: pd.Series) -> pd.Series:
         values = pd.Index([spell(value) for value in values], dtype="str")
     merged, names = pd.factorize(_series(_clean(pa.array(values))))
     return pd.Series(pd.Categorical.from_codes(np.r_[merged, -1][codes], names), column.index)
+
+
+def as_text(ids: pd.Series) -> pd.Series:
+    """Labels as plain text, many times as quickly as by ``astype``."""
+    codes = pa.array(ids.cat.codes, mask=ids.isna().to_numpy())
+    return _series(pa.array(ids.cat.categories).take(codes)).set_axis(ids.index)
 
 
 def spell(value: object) -> str:
@@ -49,20 +56,17 @@ def numbers(column: pd.Series, mark: str | None = None) -> tuple[pd.Series, np.n
     if column.dtype.kind in "iufb":
         return column, bad
     text = pa.array(column.astype("str"))
-    values = None if mark == "," else _cast(text)
-    if values is None:
+    plain = _cast(text)
+    if (values := plain) is None:
         text = pc.replace_substring(_clean(text), "−", "-")
         text = _without(text, pc.is_in(pc.ascii_lower(text), pa.array(NO_NUMBER)))
         pointed = pc.replace_substring(text, ",", ".")
         if (values := _cast(pointed)) is None:
             bad = ~_mask(pc.match_substring_regex(pointed, f"^(?:{NUMBER})$"), missing=True)
             values = _cast(_without(pointed, pa.array(bad)))
-        # 1,234 is either of two numbers, unless the column or the table shows which.
-        other = "." if mark == "," else ","
-        marked = _mask(pc.match_substring(text, other))
-        grouped = pc.match_substring_regex(text.filter(marked), THOUSANDS % f"[{other}]")
-        if pc.all(grouped).as_py():
-            bad = bad | marked
+    if values.type != pa.int64():
+        for sign in ".," if plain is None else ".":
+            bad = bad | _ambiguous(text, sign, foreign=sign != (mark or "."))
     exact = {pa.int64(): pd.Int64Dtype()} if values.null_count else {}  # for nanosecond clocks
     return values.to_pandas(types_mapper=exact.get).set_axis(column.index), bad
 
@@ -97,6 +101,20 @@ def pairs(column: pd.Series) -> np.ndarray:
     return np.vstack([found.to_numpy(float), [np.nan, np.nan]])[points.codes]
 
 
+def _ambiguous(text: pa.Array, sign: str, foreign: bool) -> np.ndarray | bool:
+    """The cells like 1,234 or 1.234, if the sign may well separate thousands in this column.
+
+    It may if every cell that has it looks so, and either it is not the table's decimal mark or
+    other cells have none.
+    """
+    for part in (text[:1000], text):
+        marked = _mask(pc.match_substring(part, sign))
+        grouped = pc.match_substring_regex(part.filter(marked), THOUSANDS % f"[{sign}]")
+        if not pc.all(grouped, min_count=0 if foreign else 1).as_py():
+            return False
+    return marked & (foreign or 5 <= marked.sum() < len(text) - text.null_count)
+
+
 def _clean(text: pa.Array) -> pa.Array:
     text = pc.utf8_trim(text, " \t\r\n\0\xa0")
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
@@ -108,7 +126,8 @@ def _without(text: pa.Array, unwanted: pa.Array) -> pa.Array:
     return pc.if_else(unwanted, None, text) if pc.any(unwanted).as_py() else text
 
 
-def _cast(text: pa.Array) -> pa.Array | None:
+def _cast(text: pa.Array) -> Any:
+    """The numbers, or None if any cell is not one."""
     for kind in (pa.int64(), pa.float64()):
         with suppress(pa.ArrowInvalid):
             text[:1000].cast(kind)  # a cast that fails is slow, so fail early

@@ -28,8 +28,10 @@ def by_role(
             columns[role], bad[role] = numbers(cells[roles[role]], export.mark)
         else:
             columns[role] = labels(cells[roles[role]])
-    if columns["onset"].dtype.kind in "iu" and (earliest := columns["onset"].min()) > 2**53:
-        origin = earliest - 10**15  # a nanosecond clock has more digits than a float holds
+    if columns["onset"].dtype.kind in "iu" and (columns["onset"] > 2**53).any():
+        origin = (
+            columns["onset"].min() - 10**15
+        )  # a nanosecond clock has more digits than a float holds
         columns |= {role: columns[role] - origin for role in ("onset", "end", "trial_start")}
     columns |= {role: columns[role].astype(float) for role in MEASURED}
     for role in {"viewer", "stimulus"} - roles.keys():

@@ -9,13 +9,14 @@ import pandas as pd
 
 from ..errors import GazeError
 from ..study import IDS, NUMBERS, Study
+from .cells import as_text
 from .columns import RENAMED, by_role, refuse_bad_cells, with_users_columns
 from .files import Export
 from .filters import failing_where, leave_out, outside_durations
 from .geometry import SIDES, apply_offset, describe_stimuli, to_pixels
 from .options import Options, Pair
 from .profiles import PLAIN, unit_of
-from .roles import SAMPLES, ask_for_ids, assign_roles
+from .roles import SAMPLES, ask_for_columns, assign_roles
 from .rows import further_rows, not_fixations, other_eye, unusable
 from .trials import from_trial_start, with_trials
 from .units import in_ms
@@ -38,7 +39,7 @@ def interpret(export: Export, options: Options) -> Study:
     fractions = _fractions(table, export, roles)
     questions: list[str] = []  # asked all at once, so that one more try is enough
     with _noting(questions):
-        ask_for_ids(export, roles, options)
+        ask_for_columns(export, roles, options)
     with _noting(questions):
         table = in_ms(table, export, roles, options)
     with _noting(questions):
@@ -64,7 +65,8 @@ def interpret(export: Export, options: Options) -> Study:
     fixations = apply_offset(fixations, stimuli, options, options.screen if on_stimulus else screen)
     spent = (*RENAMED, "trial_start") if table["trial_start"].notna().any() else RENAMED
     spent_columns = {roles[role] for role in spent if role in roles} - {*IDS, *NUMBERS}
-    fixations = fixations.drop(columns=list(spent_columns))
+    ids = {name: as_text(fixations[name]) for name in IDS}
+    fixations = fixations.drop(columns=list(spent_columns)).assign(**ids)
     return Study.build(fixations, stimuli, left_out=left_out, trial_start_known=start_known)
 
 

@@ -21,7 +21,7 @@ from .sheet import Hints, Sheet, find_column, key
 from .table import read_sheets
 from .text import parse_text
 
-SUFFIXES = {".asc", ".csv", ".ods", ".parquet", ".tsv", ".txt", ".xls", ".xlsx"}
+SUFFIXES = {".asc", ".csv", ".parquet", ".tsv", ".txt", ".xls", ".xlsx"}
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def recognise(columns: Collection[str]) -> Profile:
 
 def among(names: Sequence[str], columns: Collection[str]) -> list[bool]:
     present = {form for column in columns for form in (key(column), _base(column))}
-    return [key(name) in present for name in names]
+    return [any(key(name) in present for name in choice.split("|")) for choice in names]
 
 
 def hints(mapped: Collection[str]) -> Hints:

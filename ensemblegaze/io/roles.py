@@ -24,6 +24,7 @@ OTHER_EVENT = r"(?i)(?:e?sacc|e?blink|pso$|(?:smooth.)?pursuit)"
 PICTURE = r"(?i).+\.(?:jpe?g|png|bmp|tiff?|gif|webp|avi|mp4|mov|wmv)$"
 STIMULUS_WORDS = r"(?i)stim|image|img|pic|photo|scene|face|item|page|file|video|movie"
 VIEWER_WORDS = r"(?i)sub|part|obs|view|user|person|name|file|^id$"
+DURATION_WORDS = r"(?i)(?!.*(?:sacc|blink|trial|stim|record|total)).*(?:dur|dwell|dauer)"
 SAMPLE = 200_000  # rows in which candidates are looked for
 PER_FIXATION = r"(?i)(?:current|next|previous)_|aoi|.*interest.area|ip_|trial_label|data_file"
 
@@ -61,36 +62,35 @@ def assign_roles(export: Export, options: Options) -> dict[str, str]:
     return roles
 
 
-def ask_for_ids(export: Export, roles: dict[str, str], options: Options) -> None:
-    """Raise if the viewer or the stimulus has no column yet, or several, and some might be it."""
-    cells, questions, guesses = export.cells, [], {}
+def ask_for_columns(export: Export, roles: dict[str, str], options: Options) -> None:
+    """Raise if a role has no column yet, or several, and some might be it."""
+    cells, questions, guesses = export.cells, [], dict[str, str]()
     free = [name for name in cells if name not in roles.values() or name == roles.get("recording")]
-    for role in ("viewer", "stimulus"):
+    for role in ("viewer", "stimulus", "duration"):
         if role in options.columns or role == roles.get(role, "").lower():
             continue
-        if role in roles:
-            plain = export.profile.is_plain(role)
-            names = export.profile.matches(role, cells.columns) if plain else []
-            names = [name for name in names if name in free and cells[name].notna().any()]
-            rivals = [name for name in names if not _same_groups(cells[name], cells[roles[role]])]
-            candidates = [roles[role], *rivals] if rivals else []
+        if role == "duration":
+            candidates = _duration_candidates(export, roles, free, bool(options.time_unit))
+        elif role in roles:
+            candidates = _rivals(export, role, roles[role], free)
         elif role == "viewer":
-            alone = export.profile is PLAIN and len(export.sheets) == 1
-            candidates = _viewer_candidates(export, free) if alone else []
-            if export.facts.empty:
-                candidates = candidates or free or ["NAME"]
+            candidates = _viewer_candidates(export, free)
         else:
-            asks = export.profile.ask != "none"
-            candidates = _stimulus_candidates(export, roles, free) if asks else []
+            candidates = _stimulus_candidates(export, roles, free)
         if candidates:
-            shown = [f"{name!r}{_summary(cells[name])}" for name in candidates[:8] if name in cells]
-            questions.append(f"Which column names the {role}? Candidates: {', '.join(shown)}.")
+            shown = [f"{name!r}{_summary(cells[name])}" for name in candidates[:8]]
+            questions.append(f"Which column holds the {role}? Candidates: {', '.join(shown)}.")
             guesses[role] = next((c for c in candidates if c not in guesses.values()), "NAME")
+        elif role == "viewer" and role not in roles and export.facts.empty:
+            raise GazeError(
+                f"There is no viewer column among {listing(cells.columns)}. Pass "
+                f'{option("columns", "viewer=NAME")}, or "viewer=" if there is one viewer.'
+            )
     if questions:
         mapping = ",".join(f"{r}={name or ''}" for r, name in (options.columns | guesses).items())
         raise GazeError(
             f"{' '.join(questions)} Pass, for example, {option('columns', mapping)}. "
-            f'If there is only one, give no name: "{list(guesses)[-1]}=".'
+            f'If it is none of them, give no name: "{list(guesses)[-1]}=".'
         )
 
 
@@ -105,8 +105,32 @@ def _recognised(export: Export, role: str) -> str | None:
     return None
 
 
+def _rivals(export: Export, role: str, chosen: str, free: list[str]) -> list[str]:
+    """Two of the usual names, such as image and scene, on columns that divide the rows unalike."""
+    names = export.profile.matches(role, free) if export.profile.is_plain(role) else []
+    groups = [pd.factorize(export.cells[name])[0] for name in [chosen, *names]] if names else []
+    unalike = [
+        name
+        for name, codes in zip(names, groups[1:], strict=True)
+        if codes.max() > 0 and (codes != groups[0]).any()
+    ]
+    return [chosen, *unalike] if unalike else []
+
+
+def _duration_candidates(
+    export: Export, roles: dict[str, str], free: list[str], unit_given: bool
+) -> list[str]:
+    if "duration" in roles or {"onset", "end"} <= roles.keys() or export.profile is not PLAIN:
+        return []
+    numeric = [name for name, _, is_text in _varying(export, free) if not is_text]
+    named = [name for name in numeric if re.match(DURATION_WORDS, name)]
+    return named or (numeric if unit_given and "onset" not in roles else [])
+
+
 def _viewer_candidates(export: Export, free: list[str]) -> list[str]:
     """Columns whose value holds for many rows on end, the likeliest first."""
+    if export.profile is not PLAIN or len(export.sheets) > 1:
+        return []
     ranks = {}
     for name, values, is_text in _varying(export, free):
         hinted, count = bool(re.search(VIEWER_WORDS, name)), len(values.cat.categories)
@@ -118,7 +142,9 @@ def _viewer_candidates(export: Export, free: list[str]) -> list[str]:
 
 def _stimulus_candidates(export: Export, roles: dict[str, str], free: list[str]) -> list[str]:
     """Columns that change between a viewer's trials, if any of them looks like a stimulus."""
-    cells = export.cells.head(SAMPLE)
+    if export.profile.ask == "none":
+        return []
+    cells, bare = export.cells.head(SAMPLE), export.profile is PLAIN and "trial" not in roles
     same_viewer = np.diff(export.sheet_of[: len(cells)]) == 0
     if "viewer" in roles:
         same_viewer &= ~_changes(labels(cells[roles["viewer"]]))
@@ -133,7 +159,7 @@ def _stimulus_candidates(export: Export, roles: dict[str, str], free: list[str])
         pictures = levels.str.match(PICTURE).mean() > 0.5
         hinted = bool(re.search(STIMULUS_WORDS, name))
         if pictures or (steady and changes[same_viewer].any()):
-            named = hinted or (is_text and len(levels) > 2)
+            named = hinted or ((is_text or bare) and len(levels) > 2)
             likely |= pictures or (named and export.profile.ask == "any")
             alone = family[re.sub(r"\d+", "", name)] < 4
             ranks[name] = (alone and (pictures or named), pictures, is_text, hinted, len(levels))
@@ -152,10 +178,6 @@ def _varying(export: Export, names: list[str]) -> Iterator[tuple[str, pd.Series,
 
 def _changes(values: pd.Series) -> np.ndarray:
     return np.diff(values.cat.codes) != 0
-
-
-def _same_groups(one: pd.Series, other: pd.Series) -> bool:
-    return np.array_equal(pd.factorize(one)[0], pd.factorize(other)[0])
 
 
 def _summary(column: pd.Series) -> str:

@@ -89,18 +89,20 @@ def from_rows(
     """Numbered rows as a table of text."""
     width = len(header)
     needed = max((at for at, cell in enumerate(header, 1) if cell.strip()), default=0)
+    filled = {line: row for line, row in rows if "".join(row).strip()}
+    widths, last = Counter(map(len, filled.values())), max(filled, default=0)
     kept = {}
-    for line, row in rows:
-        if len(row) != width:
-            if not "".join(row).strip():
-                continue
-            if not ragged and (len(row) < needed or "".join(row[width:]).strip()):
-                raise GazeError(
-                    f"{name}, line {line}: the row has {len(row)} fields, and the header has "
-                    f"{needed}. Is the file cut short, or a separator misplaced?"
-                )
-            row = [*row[:width], *[""] * (width - len(row))]
-        kept[line] = row
+    for line, row in filled.items():
+        if ragged:  # even so, a last row that is shorter than any like it was cut
+            damaged = line == last and len(row) < needed and widths[len(row)] == 1
+        else:
+            damaged = len(row) < needed or "".join(row[width:]).strip() != ""
+        if damaged:
+            raise GazeError(
+                f"{name}, line {line}: the row has {len(row)} fields, and the header has "
+                f"{needed}. Is the file cut short, or a separator misplaced?"
+            )
+        kept[line] = [*row[:width], *[""] * (width - len(row))]
     cells = pd.DataFrame(list(kept.values()), list(kept), name_columns(header), dtype="str")
     return cells.mask(cells.isin(MISSING))
 

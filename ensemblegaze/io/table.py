@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import GazeError
-from .cells import decimal_mark, labels, spell, typed
+from .cells import as_text, decimal_mark, labels, spell, typed
 from .limits import check_limit, check_shape
 from .sheet import Hints, Sheet, find_header, from_rows, key, name_columns, trim
 from .text import parse_text, read_utf8
@@ -31,7 +32,7 @@ def read_table(path: str | os.PathLike[str], ids: Collection[str] = IDS) -> pd.D
     sheet = read_sheets(Path(path), Hints())[0]
     mark = decimal_mark(sheet.cells) or sheet.mark
     columns = {
-        name: labels(column).astype("str") if key(name) in map(key, ids) else typed(column, mark)
+        name: as_text(labels(column)) if key(name) in map(key, ids) else typed(column, mark)
         for name, column in sheet.cells.items()
     }
     return pd.DataFrame(columns).reset_index(drop=True)
@@ -95,11 +96,11 @@ def _read_workbook(path: Path, hints: Hints) -> list[Sheet]:
 
     if zipfile.is_zipfile(path):
         _check_unpacked(path)
-    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        tabs = {
-            tab: [list(map(spell, row)) for row in book.get_sheet_by_name(tab).to_python(False)]
-            for tab in book.sheet_names
-        }
+    # The option that silences the warning is too new for conda-forge's build of calamine.
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        book = CalamineWorkbook.from_filelike(file)
+        values = {tab: book.get_sheet_by_name(tab).to_python(False) for tab in book.sheet_names}
+    tabs = {tab: [list(map(spell, row)) for row in rows] for tab, rows in values.items()}
     found = {tab: find_header(rows, hints) for tab, rows in tabs.items() if rows}
     if not found:
         raise GazeError(f"{path} is empty.")
@@ -122,7 +123,7 @@ def _check_unpacked(path: Path) -> None:
         for part in parts:
             rows = columns = 0
             with archive.open(part) as file:
-                while "sheet" in part.filename and (chunk := file.read(2**22)):
+                while chunk := file.read(2**22):
                     chunk += file.readline(200)
                     # A cell that is formatted and empty closes itself, and takes no room.
                     cells = re.findall(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>', chunk)

@@ -39,7 +39,7 @@ def in_ms(
 def _units(
     table: pd.DataFrame, export: Export, roles: dict[str, str], options: Options
 ) -> dict[str, str]:
-    times = [role for role in ("onset", "duration") if role in roles]
+    times: list[str] = [role for role in ("onset", "duration") if role in roles]
     stated = {r: unit for r in times if (unit := _stated_unit(r, export, roles, options))}
     units, common = stated | _given_units(roles, options), options.time_unit.get("")
     if times == ["onset"] and "end" not in roles:
@@ -98,8 +98,10 @@ def _steps(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
 
 def _clock_ratio(table: pd.DataFrame) -> tuple[float, bool]:
     """Onset units per duration unit, roughly, and whether the fixations' ends prove it."""
-    table = table.loc[table["duration"] > 0, [*IDS, "onset", "end", "duration"]]
-    ratio = ((table["end"] - table["onset"]) / table["duration"]).dropna().head(1000).median()
+    viewers = table["viewer"].cat.codes
+    some = (viewers <= viewers.iloc[:20_000].iloc[-1]) & (table["duration"] > 0)
+    table = table.loc[some, [*IDS, "onset", "end", "duration"]]
+    ratio = ((table["end"] - table["onset"]) / table["duration"]).dropna().median()
     if ratio > 0 and abs(np.log10(ratio) - 3 * round(np.log10(ratio) / 3)) < 0.1:
         return ratio, True
     some, steps = _steps(table)
