@@ -17,7 +17,6 @@ dependencies:
   - jinja2 >=3.1
   - joblib >=1.5
   - jupyter_client >=8
-  - latex2mathml >=3.77
   - lazy-loader >=0.4
   - matplotlib-base >=3.10
   - nbclient >=0.10
