@@ -28,7 +28,7 @@ $(READY): requirements.txt pyproject.toml
 	  { echo "This needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12"; exit 1; }
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt -e . || \
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e . || \
 	  $(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
