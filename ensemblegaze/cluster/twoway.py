@@ -38,6 +38,7 @@ class Biclusters(Grouping):
 
     columns: pd.Series  # by measure and item of the other axis
     matrix: pd.DataFrame
+    weights: np.ndarray  # of the columns; all 1 in the paper
     features: pd.DataFrame  # the rows' means, on which Table 6 scores them
 
     @cached_property
@@ -47,9 +48,9 @@ class Biclusters(Grouping):
 
     @cached_property
     def vote(self) -> pd.Series:
-        """The other axis's items by the group of most of their columns; a tie takes the lowest."""
-        counts = pd.crosstab(self.columns.index.get_level_values(1), self.columns.to_numpy())
-        return counts.idxmax(axis=1).rename("group").rename_axis(self.columns.index.names[1])
+        """The other axis's items by the group that has most of their columns' weight."""
+        ballots = pd.get_dummies(self.columns).mul(self.weights, axis=0)
+        return ballots.groupby(level=1).sum().idxmax(axis=1).rename("group")
 
     @cached_property
     def composition(self) -> pd.DataFrame:
@@ -124,6 +125,7 @@ def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> 
         labels=pd.Series(by_size(model.row_labels_), matrix.index, name="group"),
         columns=pd.Series(by_size(model.column_labels_), matrix.columns, name="column_group"),
         matrix=matrix,
+        weights=weights,
         features=features,
         study=study,
         axis=axis,

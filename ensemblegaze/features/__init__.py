@@ -9,6 +9,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "effects": ["joint_effects"],
         "matrix": ["clustering_features", "feature_matrix", "feature_tensor"],
         "measures": ["MEANINGS", "scanpath_measures"],
-        "reliability": ["profile_of", "reliable_directions"],
+        "reliability": ["profile_of", "reliable_directions", "standardised"],
     },
 )

@@ -57,14 +57,12 @@ class _Measures:
         self.firsts = self.paths.starts[:-1]
         self.durations = self._column("duration_ms") / time_unit_ms
         self.first_onsets = self._column("onset_ms")[self.firsts]
-        if not study.trial_start_known:
-            self.first_onsets[:] = np.nan
 
     def count(self) -> np.ndarray:
         return self.paths.lengths.astype(float)
 
     def first_onset(self) -> np.ndarray:
-        return self.first_onsets / self.time_unit_ms
+        return self.first_onsets / (self.time_unit_ms if self.study.trial_start_known else np.nan)
 
     def total_duration(self) -> np.ndarray:
         return self.mean_duration() * self.count()
@@ -103,7 +101,10 @@ class _Measures:
 
     @cached_property
     def _positions(self) -> tuple[np.ndarray, np.ndarray]:
-        """From the stimulus's centre, in diagonals. NaN for a fixation under way at onset."""
+        """From the stimulus's centre, in diagonals. NaN for a fixation under way at onset.
+
+        Where onsets count from the first fixation, that one may always have been under way.
+        """
         points = np.array([self._column("x"), self._column("y")])
         points[:, self.firsts[self.first_onsets.round(6) < UNDER_WAY_MS]] = np.nan
         sizes = self.study.stimuli[["width", "height"]].reindex(self.paths.index.levels[1])

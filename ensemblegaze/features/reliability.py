@@ -110,5 +110,23 @@ def profile_of(measures: pd.DataFrame, axis: Axis) -> Profile:
     items, count = directions.scores.shape
     # Pure noise reaches this ratio by chance (the Marchenko-Pastur edge).
     chance = (1 + np.sqrt(count / items)) ** 2 - 1
-    kept = max(1, int((directions.signal_to_noise.fillna(np.inf) > chance).sum()))
-    return Profile(effects.items, directions.scores.iloc[:, :kept])
+    scores, kept = directions.scores.to_numpy(), [0][:count]
+    for column, ratio in enumerate(directions.signal_to_noise.iloc[1:], 1):
+        if np.isnan(ratio) or (
+            ratio > chance and not _is_bend(scores[:, kept], scores[:, column], ratio)
+        ):
+            kept.append(column)
+    return Profile(effects.items, directions.scores.iloc[:, kept])
+
+
+def _is_bend(earlier: np.ndarray, score: np.ndarray, signal_to_noise: float) -> bool:
+    """Whether a score's signal is nine tenths a quadratic function of the leading scores.
+
+    One trait, seen through measures such as count and duration, traces a horseshoe, whose tips
+    would look like separate groups.
+    """
+    leading = np.c_[np.ones(len(score)), earlier[:, : 1 + (len(score) >= 15) + (len(score) >= 30)]]
+    terms = (leading[:, :, None] * leading[:, None]).reshape(len(score), -1)
+    fit, _, rank, _ = np.linalg.lstsq(terms, score)
+    left = ((score - terms @ fit) ** 2).sum() / max(len(score) - rank, 1) / score.var(ddof=1)
+    return bool(left * (1 + signal_to_noise) - 1 < 0.1 * signal_to_noise)

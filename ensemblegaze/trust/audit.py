@@ -122,7 +122,7 @@ def _off_stimulus(study: Study) -> np.ndarray:
     points = study.fixations[["x", "y"]].to_numpy()
     stimulus = study.stimuli.index.get_indexer(study.fixations["stimulus"])
     sizes = study.stimuli[["width", "height"]].to_numpy()[stimulus]
-    return (((points < 0) | (points > sizes)) & np.isfinite(sizes)).any(axis=1)
+    return (((points < 0) | (points >= sizes)) & np.isfinite(sizes)).any(axis=1)
 
 
 def _near_constant(study: Study) -> list[str]:
