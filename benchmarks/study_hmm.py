@@ -44,7 +44,7 @@ def scenes(groups=2, viewers=30, layouts=20, missing=0.2, only_order=False, seed
 
 
 def two_conditions(effect, between=False, seed=0):
-    """30 viewers with 20 trials in each condition, or 40 in one. One move in each row shifts by `effect`."""
+    """30 viewers with 20 trials in each condition, or 40 in one. Each row shifts by `effect`."""
     study = eg.hmm.simulate_faces(30, 320, groups=1, effect=effect, seed=seed)
     trials = study.fixations.drop_duplicates(["viewer", "trial"])
     if between:
@@ -55,7 +55,7 @@ def two_conditions(effect, between=False, seed=0):
 
 
 def held_out_likelihood(study, priors, folds=5, seed=0):
-    """Each viewer's log-likelihood per fixation of unseen trials. Priors are learned in each fold."""
+    """Each viewer's log-likelihood per unseen fixation. Priors are learned in each fold."""
     number = study.fixations.groupby(["viewer", "stimulus", "trial"]).ngroup().to_numpy()
     fold = (np.random.default_rng(seed).permutation(number.max() + 1) % folds)[number]
     parts = [

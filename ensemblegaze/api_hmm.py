@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from .errors import GazeError
+from .errors import GazeError, check_count
 from .hmm.fitting import QUICK_RESTARTS, Models, fit
 from .hmm.groups import HMMGroups, axis_of, group
 from .hmm.priors import Priors
@@ -35,11 +36,11 @@ def cluster(
     models
         From `fit`: by viewer, by stimulus, or by viewer and stimulus for co-clustering.
     k
-        None takes the published k under the paper recipe. Otherwise it takes the k that best predicts
-        held-out trials, but no more groups than the verdict finds, which may be one.
+        None takes the published k under the paper recipe. Otherwise it takes the k that best
+        predicts held-out trials, but no more groups than the verdict finds, which may be one.
     states
-        Of each group's HMM, or candidates to choose among on held-out trials. None tries from 1 to
-        one more than the individuals could have; under the paper recipe it is as many as they could.
+        Of each group's HMM, or candidates to choose among on held-out trials. None tries from 1
+        to one more than the individuals could have. The paper recipe takes as many as they could.
     length
         Of the virtual trials by which HMMs are compared. None is the median trial's, up to 20.
 
@@ -63,6 +64,7 @@ def cluster(
         return replace(group(models, k, count, restarts, seed, length), held_out=held_out.table())
 
     if k is not None:
+        check_count("k", k)
         return solve(k)
     judge = partial(verdict, seed=seed)
     allowed = range(1, judge(group(models, 1, 1, 1, seed, length)).k + 1)
@@ -85,7 +87,7 @@ def cocluster(
     Fits an HMM to each viewer on each stimulus that they saw, and calls `cluster` on them. Each
     group gets an HMM for each stimulus: ``groups.models[group, stimulus]``.
     """
-    options = {"recipe": recipe, "features": features, "priors": priors}
+    options: dict[str, Any] = {"recipe": recipe, "features": features, "priors": priors}
     models = fit(study, ["viewer", "stimulus"], restarts=restarts, seed=seed, **options)
     return cluster(models, k, states, restarts, seed)
 

@@ -1,12 +1,12 @@
-from ..api_hmm import cluster as cluster
-from ..api_hmm import cocluster as cocluster
-from ..api_hmm import load as load
-from ..api_hmm import save as save
-from ..io.simulate_faces import simulate_faces as simulate_faces
 from .comparisons import behaviour as behaviour
 from .comparisons import compare_groups as compare_groups
 from .comparisons import likelihood_tests as likelihood_tests
 from .comparisons import strategy_names as strategy_names
+from .composed import cluster as cluster
+from .composed import cocluster as cocluster
+from .composed import load as load
+from .composed import save as save
+from .composed import simulate_faces as simulate_faces
 from .conditions import compare_conditions as compare_conditions
 from .fitting import Models as Models
 from .fitting import fit as fit

@@ -1,8 +1,8 @@
 """Variational Bayes for Gaussian HMMs (Beal 2003, chapter 3), in the layout of `_smoothing`.
 
 Points arrive whitened by the prior, whose mean is then 0 and whose scatter is the identity. What is
-left of it is ``prior = (start, transition, beta, dof)``. A posterior is that prior plus `counts` and
-`moments`.
+left of it is ``prior = (start, transition, beta, dof)``. A posterior is that prior plus `counts`
+and `moments`.
 """
 
 import math
@@ -39,7 +39,7 @@ def expect_chain(counts: np.ndarray, prior: Prior, chain: np.ndarray) -> float:
 
 @kernel
 def expect_regions(moments: np.ndarray, dofs: np.ndarray, prior: Prior, forms: np.ndarray) -> float:
-    """Fill `forms` with E[log density]. Return the Normal-Wisharts' divergence from their priors."""
+    """Fill `forms` with E[log density]. Return the regions' divergence from their priors."""
     states, size = moments.shape[:2]
     dimensions = size - 1
     divergence = 0.0

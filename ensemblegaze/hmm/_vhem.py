@@ -29,7 +29,7 @@ def expect(
 ) -> None:
     """For each base model and group, fill in the bound on E[log-likelihood] and its statistics."""
     base_chains, base_moments, base_states, layout_of = base
-    layouts, groups, states, size = moments.shape[:4]
+    groups, states, size = moments.shape[1:4]
     most = base_moments.shape[1]
     forms = moments.copy()
     for form in forms.reshape(-1, size, size):

@@ -42,8 +42,9 @@ class Conditions(Shown):
 
     def summary(self) -> str:
         over = {"viewer": "viewers", "stimulus": "stimuli", "trial": "each viewer's trials"}
+        states = next(iter(self.models.values())).states
         return (
-            f"Starts and transitions among {next(iter(self.models.values())).states} shared regions, "
+            f"Starts and transitions among {states} shared regions, "
             f"by {self.models.by[0]}: p = {self.p:.3g}, from {self.permutations:,} shuffles of the "
             f"labels over {over[self.shuffled]}."
         )
@@ -65,14 +66,16 @@ def compare_conditions(
 ) -> Conditions:
     """Test whether starts and transitions among shared regions depend on a column.
 
-    Without `regions`, they are fitted to all trials, blind to the condition, so the test is exact.
-    Labels are shuffled as they were assigned: over viewers if each has one condition, over stimuli if
-    each has one and every condition has four or more, and otherwise within each viewer.
+    Without `regions`, they are fitted to all trials, blind to the condition. Labels are shuffled
+    as they were assigned: over viewers if each has one condition, over stimuli if each has one
+    and every condition has four or more, and otherwise within each viewer.
     """
     check_count("permutations", permutations)
     if regions is None:
-        options = {"features": features, "recipe": recipe}
-        regions = fit(study, None, states, QUICK_RESTARTS, seed, **options)["all"]
+        pooled_fit = fit(
+            study, None, states, QUICK_RESTARTS, seed, features=features, recipe=recipe
+        )
+        regions = pooled_fit["all"]
     models = fit(study, condition, regions=regions, recipe=recipe)
     if regions.states < 2:
         raise GazeError("There is only one region, so there are no transitions to compare.")
@@ -107,7 +110,7 @@ def compare_conditions(
 
 
 def shuffling(trials: Trials, column: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
-    """Each trial's label, the unit that carries it, the stratum to shuffle in, and the unit's name."""
+    """Each trial's label, its unit that is shuffled, that unit's stratum, and the unit's name."""
     label, values = trials.units([column])
     if len(values) < 2:
         raise GazeError(

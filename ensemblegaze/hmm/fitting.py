@@ -82,8 +82,8 @@ class Models(Shown, Mapping):
         source = self.settings["priors"]
         priors = self.priors if source == "given" else source
         regions = next(iter(self.values())) if self.settings["fixed_regions"] else None
-        options = {"features": self.features, "recipe": self.recipe, "regions": regions}
-        return fit(study, self.by, priors=priors, **options, **search)
+        search |= {"features": self.features, "recipe": self.recipe, "regions": regions}
+        return fit(study, self.by, priors=priors, **search)
 
     def summary(self) -> str:
         states = pd.Series([model.states for model in self.values()]).value_counts().sort_index()

@@ -14,6 +14,7 @@ from ..study import Axis, Study
 from .fitting import QUICK_RESTARTS, Models
 from .profiles import describe_trials, layout_profile
 from .vhem import MOST_STEPS, Problem
+from .vhem_search import search
 
 LONGEST = 20  # a virtual trial: its cost grows with its length, and a chain has long since mixed
 CITATIONS = (
@@ -63,11 +64,14 @@ class HMMGroups(Grouping):
 
     @cached_property
     def restarts(self) -> pd.DataFrame:
-        """Each restart's objective, best first, and its groups' ARI with the final ones."""
+        """Each restart's ``shortfall`` in objective, and its ARI with the result. Best first."""
         final = self.labels.to_numpy()
-        rows = [(objective, agreement(labels, final)["ari"]) for labels, objective in self.outcomes]
-        table = pd.DataFrame(rows, columns=["objective", "ari"]).rename_axis("restart")
-        return table.sort_values("objective", ascending=False, kind="stable")
+        rows = [
+            (self.objective - objective, agreement(labels, final)["ari"])
+            for labels, objective in self.outcomes
+        ]
+        table = pd.DataFrame(rows, columns=["shortfall", "ari"]).rename_axis("restart")
+        return table.sort_values("shortfall", kind="stable")
 
     def summary(self) -> str:
         text, empty = super().summary(), self.settings["k"] - self.k
@@ -106,7 +110,7 @@ def group(
         raise GazeError(f"k is {k}, but there are only {len(ids)} {axis}.")
     layout, stimuli = pd.factorize(index.get_level_values(-1) if across else item * 0, sort=True)
     problem = Problem(list(base.values()), item, layout, length, base.settings["fixations"])
-    solution, outcomes = problem.search(k, states, restarts, seed)
+    solution, starts = search(problem, k, states, restarts, seed)
 
     ids, labels = ids.rename(base.by[0]), by_size(solution.labels)
     found = solution.labels[np.unique(labels, return_index=True)[1]]  # by size; none is empty
@@ -153,5 +157,5 @@ def group(
         base=base,
         memberships=pd.DataFrame(memberships, ids).rename_axis(columns="group"),
         history=solution.history,
-        outcomes=outcomes,
+        outcomes=[(start.labels, start.history[-1]) for start in starts],
     )

@@ -20,7 +20,7 @@ def pixel_test(
     permutations: int = 999,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Compare the smoothed fixation maps of a column's two values, by shuffling it as `compare_conditions` does.
+    """Compare the fixation maps of a column's two values, shuffled as in `compare_conditions`.
 
     Returns
     -------

@@ -74,7 +74,7 @@ def viewer_measures(source: Models | HMMGroups, length: int | None = None) -> pd
     if len(models.by) > 1:
         table = table.groupby("viewer").mean()
     else:
-        shares = pd.DataFrame([hmm.steady_state for hmm in hmms], models.index)
+        shares = pd.DataFrame([dict(enumerate(hmm.steady_state)) for hmm in hmms], models.index)
         table = table.join(shares.fillna(0).add_prefix("steady_state_"))
     if isinstance(source, HMMGroups):
         table = score(source.models).assign(group=source.labels).join(table)

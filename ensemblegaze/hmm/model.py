@@ -63,7 +63,7 @@ class HMM(Shown):
         transmat: ArrayLike | None = None,
         features: Iterable[str] = POSITION,
     ) -> "HMM":
-        """Check and complete parameters. One covariance may serve all; probabilities default to even.
+        """Check parameters. One covariance may serve all states; probabilities default to even.
 
         >>> HMM.build([[120, 180], [200, 180]], 15**2 * np.eye(2)).steady_state
         array([0.5, 0.5])
@@ -190,7 +190,7 @@ class Stack(NamedTuple):
 
 
 def likeliest_path(chains: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each model's states in canonical order, the unused ones last, and the chains in that order."""
+    """Each model's states in canonical order, the unused ones last, and its reordered chain."""
     models = np.arange(len(chains))
     order = np.empty(used.shape, int)
     penalty, row = np.where(used, 0.0, 2.0), np.zeros_like(models)

@@ -65,8 +65,9 @@ class Priors:
 
 def data_priors(trials: Trials) -> Priors:
     """A region is expected to be half as wide as all the fixations, and to lie among them."""
-    variance = np.where(np.ptp(trials.points, axis=0) > 0, trials.points.var(axis=0), 1)
-    mean, dof = trials.points.mean(axis=0), len(variance) + 3
+    columns = np.ascontiguousarray(trials.points.T)
+    variance = np.where(np.ptp(columns, axis=1) > 0, columns.var(axis=1), 1)
+    mean, dof = columns.mean(axis=1), len(variance) + 3
     return Priors(mean, np.diag(variance / 2), beta=1 / 3, dof=dof, source="data")
 
 

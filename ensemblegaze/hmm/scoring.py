@@ -15,7 +15,7 @@ Given = dict[str, Any] | None
 
 
 def model_numbers(models: Models, trials: Trials, given: Given = None) -> np.ndarray:
-    """The position of each trial's model, or −1. `given` adds to or overrides the trials' columns."""
+    """The position of each trial's model, or −1. `given` overrides the trials' columns."""
     if not models.by:
         return np.zeros(len(trials.table), int)
     keys = trials.table.assign(**(given or {}))[list(models.by)]
@@ -37,7 +37,7 @@ def log_likelihood(
 ) -> pd.DataFrame:
     """Each trial's ``fixations`` and ``log_likelihood``: under one HMM, or its own of some models.
 
-    Without `transitions`, each fixation is scored by the mixture of regions at its place in the trial.
+    Without `transitions`, a fixation is scored by the mixture of regions at its place in a trial.
     """
     models, trials = _prepare(models, study)
     scores = trial_scores(models, trials, None, transitions)

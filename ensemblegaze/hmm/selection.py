@@ -16,6 +16,7 @@ from .variational import as_counts
 
 FOLDS = 3
 RESTARTS = 4
+LEAST_GAIN = 0.01  # nats per fixation that more states must add, however consistently
 MOST_MODELS = 600  # a larger study is judged on a sample of its stimuli, or of its viewers
 
 
@@ -66,14 +67,15 @@ class HeldOut:
         return pd.DataFrame({pair: self.scores[pair] for pair in candidates})
 
     def choose(self, ks: Sequence[int], states: Sequence[int]) -> tuple[int, int] | None:
-        """The simplest candidate within a standard error of the best. None if nothing can be held out."""
+        """The simplest candidate within a standard error of the best, if trials can be held out."""
         candidates = list(product(ks, states))
         if len(candidates) == 1:
             return candidates[0]
         if (table := self.measure(candidates)).empty:
             return None
         losses = table.rsub(table[table.mean().idxmax()], axis=0)
-        return (losses.mean() <= losses.sem().fillna(0) + 1e-9).idxmax()
+        margin = losses.sem().fillna(0).clip(lower=LEAST_GAIN if len(states) > 1 else 0)
+        return candidates[np.argmax(losses.mean() <= margin)]
 
     def table(self) -> pd.DataFrame | None:
         if not self.scores:

@@ -82,10 +82,9 @@ def read_trials(
     extra = [name for name in dict.fromkeys(by + features) if name not in (*IDS, *POSITION)]
     for name in extra:
         study.require(name, "This HMM analysis")
-    table = study.fixations.assign(_row=np.arange(len(study.fixations)))
-    table = table.assign(
-        **{name: table["stimulus"].map(study.stimuli[name]) for name in extra if name not in table}
-    )
+    table = study.fixations
+    inherited = {n: table["stimulus"].map(study.stimuli[n]) for n in extra if n not in table}
+    table = table.assign(_row=np.arange(len(table)), **inherited)
     for name in features:
         if not pd.api.types.is_numeric_dtype(table[name]):
             raise GazeError(f"The feature {name!r} is not numeric.")
@@ -106,8 +105,8 @@ def read_trials(
                 f"The column {name!r} changes within a trial, so it cannot sort trials."
             )
     return Trials(
-        table[list(dict.fromkeys([*IDS, *by]))].iloc[heads].reset_index(drop=True),
-        np.ascontiguousarray(table[list(features)].to_numpy(float)[paths.rows]),
+        pd.DataFrame({name: table[name].array.take(heads) for name in (*IDS, *by)}, copy=False),
+        np.column_stack([table[name].to_numpy(float)[paths.rows] for name in features]),
         paths.lengths,
         table["_row"].to_numpy()[paths.rows],
         features,
@@ -120,7 +119,7 @@ def subsample(
 ) -> Study:
     """At most so many random viewers, random trials of each, and first fixations of each trial.
 
-    Viewers keep the same stimuli as far as possible. A study that is small enough comes back as it is.
+    Viewers keep the same stimuli as far as possible. A small enough study comes back as it is.
     """
     for name, count in [("viewers", viewers), ("trials", trials), ("fixations", fixations)]:
         check_count(name, count)

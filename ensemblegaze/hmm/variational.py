@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Search:
 
 def as_counts(name: str, counts: int | Iterable[int]) -> tuple[int, ...]:
     """One whole number or several, checked and sorted."""
-    values = list(counts) if isinstance(counts, Iterable) else [counts]
+    values: list[Any] = list(counts) if isinstance(counts, Iterable) else [counts]
     for value in values or [None]:
         check_count(name, value)
     return tuple(sorted(set(map(int, values))))
@@ -45,7 +46,9 @@ def as_counts(name: str, counts: int | Iterable[int]) -> tuple[int, ...]:
 
 def by_unit(trials: Trials, unit: np.ndarray) -> tuple[Trials, np.ndarray]:
     """The trials sorted by their unit, numbered from 0, and where each unit begins."""
-    return trials.take(np.argsort(unit, kind="stable")), np.r_[0, np.bincount(unit).cumsum()]
+    if (np.diff(unit) < 0).any():
+        trials = trials.take(np.argsort(unit, kind="stable"))
+    return trials, np.r_[0, np.bincount(unit).cumsum()]
 
 
 def fit_units(trials: Trials, unit: np.ndarray, priors: Priors, search: Search) -> list[HMM]:

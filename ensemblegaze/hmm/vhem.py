@@ -1,24 +1,15 @@
-"""The search for the best VHEM solution, for one layout or many."""
+"""VHEM from one start, for one layout or many."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 
 import numpy as np
 
-from ..cluster.base import kmeans
-from ..parallel import spread
 from .model import HMM, Stack, likeliest_path, mean_and_scatter, moment_matrices
 from .profiles import components
 
-HELD_STEPS = 6
 MOST_STEPS = 1000
-# A run ends on so small a gain per virtual fixation, times the root of the number of layouts: with
-# many of them, the groups are settled long before every last HMM is.
-FINAL_GAIN, SEARCH_GAIN = 2e-6, 4e-5
-REDRAWS = 4
 LEAST_SHARE = 1e-3  # of a group's fixations: a state with less is pruned
-BATCH = 20_000  # base models × groups × steps of the virtual trials, in one task
 
 
 @dataclass(frozen=True)
@@ -34,6 +25,9 @@ class Solution:
         return self.memberships.argmax(axis=1)
 
     @property
+    def states(self) -> int:
+        return self.chains.shape[-1]
+
     def merit(self) -> tuple[int, float]:
         """Solutions with no empty group come first."""
         return len(set(self.labels)), self.history[-1]
@@ -65,7 +59,6 @@ class Problem:
         )
         self.base = (stack.chains, self.moments, stack.states, self.layout)
 
-    @cached_property
     def scores(self) -> np.ndarray:
         """The items' principal components, from each model's first and second moments."""
         z, chains = self.moments[:, :, 0], self.stack.chains
@@ -77,54 +70,13 @@ class Problem:
         values = np.hstack([part.reshape(len(z), -1) for part in parts])
         return components(values.round(9), self.item, self.layout)
 
-    def search(self, k: int, states: int, restarts: int, seed: int) -> tuple[Solution, list[tuple]]:
-        """The best solution, and each restart's labels and objective."""
-        count = -(-restarts * len(self.item) * k * self.length // BATCH)
-        batches = np.array_split(np.arange(restarts), min(restarts, count))
-        scores = self.scores if k > 1 else np.zeros((self.item.max() + 1, 1))
-        work = partial(self._restarts, scores, k, states, seed)
-        found = spread(work, batches, "VHEM restarts")
-        best = max((solution for solution, _ in found), key=lambda solution: solution.merit)
-        return self._refine(best, seed), [outcome for _, outcomes in found for outcome in outcomes]
-
-    def _restarts(
-        self, scores: np.ndarray, k: int, states: int, seed: int, numbers: np.ndarray
-    ) -> tuple[Solution, list[tuple]]:
-        solutions = []
-        for number in numbers:
-            rng = np.random.default_rng([seed, number])
-            # Over many layouts a viewer's own models hold it in its first group, so start well.
-            if k > 1 and number % 2 == 0:
-                width = 1 + (k - 2 + number // 2) % scores.shape[1]
-                first = np.eye(k)[kmeans(scores[:, :width], k, 1 + 9 * (number < 8), seed + number)]
-            else:
-                first = (rng.permutation(len(scores))[:, None] == np.arange(k)).astype(float)
-            solutions.append(self.solve(first, *self._guess(first, states, rng), SEARCH_GAIN))
-        outcomes = [(solution.labels, solution.history[-1]) for solution in solutions]
-        return max(solutions, key=lambda solution: solution.merit), outcomes
-
-    def _refine(self, best: Solution, seed: int) -> Solution:
-        """Given the groups, each of their HMMs is a problem of its own: redraw each, keep its best."""
-        memberships, states = best.memberships, best.chains.shape[-1]
-
-        def redraw(number: int) -> Solution:
-            guess = self._guess(memberships, states, np.random.default_rng([seed, number, 1]))
-            return self.solve(memberships, *guess, held_steps=20, most_steps=1)
-
-        rivals = [best, *map(redraw, range(REDRAWS))]
-        fits = [self._by_layout(np.add, rival.bounds * memberships[self.item]) for rival in rivals]
-        winner = (np.argmax(np.round(fits, 9), axis=0), *np.indices(fits[0].shape))
-        chains = np.array([rival.chains for rival in rivals])[winner]
-        moments = np.array([rival.moments for rival in rivals])[winner]
-        return self.solve(memberships, chains, moments, held_steps=0)
-
-    def _by_layout(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+    def by_layout(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
         return operation.reduceat(values, np.flatnonzero(np.diff(self.layout, prepend=-1)))
 
-    def _guess(
+    def guess(
         self, memberships: np.ndarray, states: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Even chains, and states drawn from each group's base states as in k-means++."""
+        """Random chains, and states drawn from each group's base states as in k-means++."""
         weights = (memberships[self.item, :, None] + 1e-6) * self.shares[:, None]
         models = np.arange(len(weights))[:, None]
         nearest, drawn = np.full(weights.shape, 1e3), []
@@ -132,26 +84,30 @@ class Problem:
             # The largest weight over an exponential draw is a sample in proportion to weight.
             keys = weights * nearest / rng.exponential(size=weights.shape)
             top = keys.max(axis=2)
-            model = self._by_layout(
-                np.maximum, models * (top == self._by_layout(np.maximum, top)[self.layout])
+            model = self.by_layout(
+                np.maximum, models * (top == self.by_layout(np.maximum, top)[self.layout])
             )
             state = keys.argmax(axis=2)[model, np.arange(weights.shape[1])]
             drawn.append(self.moments[model, state])
             offsets = self.means[:, None] - self.means[model, state][self.layout, :, None]
             nearest = np.minimum(nearest, (offsets**2).sum(axis=3) + 1e-3)
         moments = np.stack(drawn, axis=2)
-        return np.full((*moments.shape[:2], states + 1, states), 1 / states), moments
+        return rng.dirichlet(np.full(states, 2), (*moments.shape[:2], states + 1)), moments
 
     def solve(
         self,
         memberships: np.ndarray,
         chains: np.ndarray,
         moments: np.ndarray,
-        gain: float = FINAL_GAIN,
-        held_steps: int = HELD_STEPS,
+        gain: float = 2e-6,
+        held_steps: int = 12,
         most_steps: int = MOST_STEPS,
     ) -> Solution:
-        """Run VHEM from one start."""
+        """Run VHEM from one start, with the memberships held for the first steps.
+
+        It ends on so small a `gain` per virtual fixation, times the root of the number of layouts:
+        with many of them, the groups are settled long before every last HMM is.
+        """
         from . import _vhem
 
         memberships, chains, moments = memberships.copy(), chains.copy(), moments.copy()

@@ -61,8 +61,8 @@ def simulate_faces(
     )
     mixture = np.eye(len(REGIONS))[group]
     if continuum:
-        group, place = group * 0, rng.random(viewers)
-        mixture = np.c_[place, 1 - place, place * 0]
+        group, lean = group * 0, rng.random(viewers)
+        mixture = np.c_[lean, 1 - lean, lean * 0]
     regions = np.tensordot(mixture, REGIONS, 1) + rng.normal(0, VIEWER_SD, (viewers, 3, 2))
     chains = np.tensordot(mixture, CHAINS, 1)
     moved = np.eye(3)[(chains[:, 1:] - np.eye(3)).argmax(axis=2)]

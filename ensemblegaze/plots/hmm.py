@@ -31,7 +31,7 @@ def regions(model: HMM, study: Study, stimulus: str | None = None, ax: Axes | No
     """Each state as an ellipse of two standard deviations, which holds 86% of its fixations."""
     if not {"x", "y"} <= set(model.features):
         raise GazeError("Regions can be drawn only for a model of x and y.")
-    ax = gaze.backdrop(*_one_stimulus(study, stimulus), ax)
+    ax = _close_up(study, stimulus, ax)
     plane = [model.features.index(name) for name in "xy"]
     for state, centre in enumerate(model.means[:, plane]):
         variances, vectors = np.linalg.eigh(model.covariances[state][np.ix_(plane, plane)])
@@ -91,8 +91,8 @@ def models(hmms: Mapping[Any, HMM], study: Study, stimulus: str | None = None) -
     if not 0 < len(hmms) <= MOST_MODELS:
         raise GazeError(f"Choose 1 to {MOST_MODELS} models to draw, not {len(hmms):,}.")
     timed = all("duration_ms" in model.features for model in hmms.values())
-    count, heights = len(hmms), [2, 1, 1][: 2 + timed]
-    size = (3.5, 1.45 * sum(heights) / len(heights))
+    count, heights = len(hmms), [2.4, 1, 1][: 2 + timed]
+    size = (3.6 if count > 1 else 4.5, 1.5 * sum(heights) / len(heights))
     figure, axes = panels(count * len(heights), count, size, height_ratios=heights)
     for column, (title, model) in enumerate(hmms.items()):
         regions(model, study, stimulus, axes[column]).set_title(gaze.shorten(str(title), 36))
@@ -116,7 +116,7 @@ def convergence(
 def by_fixation(
     study: Study, stimulus: str | None = None, count: int = 3
 ) -> tuple[Figure, pd.DataFrame]:
-    """Heat maps of all fixations and of each trial's first few, with the densities that they draw."""
+    """Heat maps of all fixations and of each trial's first few, with their densities."""
     trials = read_trials(study, recipe="paper")
     place = trials.places[trials.rows.argsort()]
     study, stimulus = _one_stimulus(study, stimulus)
@@ -125,7 +125,8 @@ def by_fixation(
         f"Fixation {t + 1}": shown & (place == t) for t in range(count)
     }
     parts = {title: study.select(mask) for title, mask in masks.items() if mask.any()}
-    figure, axes = panels(len(parts), 4, (3.2, 3), sharex=True, sharey=True)
+    figure, axes = panels(len(parts), 4, (3.3, 3), sharex=True, sharey=True)
+    figure.set_layout_engine("compressed")
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
         gaze.heat_map(part, stimulus, ax).set_title(title)
     densities = {title: gaze.density(part, stimulus).stack() for title, part in parts.items()}
@@ -136,8 +137,8 @@ def by_fixation(
 def difference(
     test: pd.DataFrame, study: Study, stimulus: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """A `pixel_test`. Dashes enclose cells with p ≤ 0.05, and solid lines those that stay so when adjusted."""
-    ax = gaze.backdrop(*_one_stimulus(study, stimulus), axes_or_new(ax, (5.5, 4.5)))
+    """A `pixel_test`. Dashes enclose cells with p ≤ 0.05, and solid lines adjusted p ≤ 0.05."""
+    ax = _close_up(study, stimulus, axes_or_new(ax, (5.5, 4.5)))
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
     values = test["difference"].unstack()
     x, y, top = values.columns, values.index, values.abs().max(axis=None) or 1
@@ -176,8 +177,11 @@ def scale(scores: pd.DataFrame, column: str = "log_ratio", ax: Axes | None = Non
     if column not in scores or "group" not in scores:
         raise GazeError(f"The table needs the columns 'group' and {column!r}.")
     ax, groups = axes_or_new(ax, (5.5, 3)), dict(list(scores.groupby("group")[column]))
-    bins = np.histogram_bin_edges(scores[column].dropna(), 24)
-    look = {"color": list(map(colour, groups)), "label": [f"Group {number}" for number in groups]}
+    bins = np.histogram_bin_edges(scores[column].dropna(), 24).tolist()
+    look: dict[str, Any] = {
+        "color": list(map(colour, groups)),
+        "label": [f"Group {number}" for number in groups],
+    }
     ax.hist(list(groups.values()), bins, stacked=True, rwidth=0.9, **look)
     names = {
         "log_ratio": "Log-likelihood, group 0 − group 1 (nats per fixation)",
@@ -189,8 +193,20 @@ def scale(scores: pd.DataFrame, column: str = "log_ratio", ax: Axes | None = Non
     return ax
 
 
+def _close_up(study: Study, stimulus: str | None, ax: Axes | None) -> Axes:
+    """The stimulus, without the margins that lie far from anyone's gaze."""
+    ax = gaze.backdrop(*_one_stimulus(study, stimulus), ax)
+    low, high = np.quantile(study.fixations[["x", "y"]], [0.005, 0.995], axis=0)
+    margin = 0.25 * (high - low).max() or 1
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    low, high = np.maximum(low - margin, [left, top]), np.minimum(high + margin, [right, bottom])
+    if (low < high).all():
+        ax.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))
+    return ax
+
+
 def _one_stimulus(study: Study, stimulus: str | None) -> tuple[Study, str]:
-    """With no stimulus named among several, all are pooled on a blank frame that holds the largest."""
+    """With no stimulus named among several, all are pooled on a blank frame."""
     if stimulus is not None or len(study.stimuli) == 1:
         return study, study.stimuli.index[0] if stimulus is None else stimulus
     frame = study.stimuli[["width", "height"]].max().to_frame("all").T.assign(image=np.nan)

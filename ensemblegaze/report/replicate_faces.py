@@ -15,7 +15,7 @@ def computed(study: Study, seed: int = 0) -> pd.Series:
     groups = hmm.cluster(hmm.fit(study, seed=seed, recipe="paper"), 2, seed=seed)
     names, behaviour = strategy_names(groups), hmm.behaviour(study, "paper")
     labels = groups.labels.map(names)
-    values = {
+    values: dict[tuple[str, ...], float] = {
         ("Behaviour", measure, statistic): value
         for (statistic, measure), value in behaviour.agg(["mean", "std"]).stack().items()
     }

@@ -1,0 +1,87 @@
+import json
+from dataclasses import asdict, fields
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ensemblegaze as eg
+
+
+@pytest.fixture(scope="module")
+def study():
+    return eg.hmm.simulate_faces(4, 12)
+
+
+@pytest.fixture(scope="module")
+def saved(study, tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "models.json"
+    eg.hmm.save(eg.hmm.fit(study, restarts=2), path)
+    return path
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda study: eg.hmm.fit(study, restarts=2, priors="learned"),
+        lambda study: eg.hmm.fit(study, ["viewer", "correct"], features=["x", "y", "duration_ms"]),
+        lambda study: eg.hmm.fit(study, None, regions=eg.hmm.HMM.build([[0, 0]], np.eye(2))),
+        lambda study: eg.hmm.cocluster(study, 2, 2, recipe="paper").models,
+    ],
+)
+def test_models_load_back_exactly(study, tmp_path, make):
+    models = make(study)
+    eg.hmm.save(models, tmp_path / "a.json")
+    loaded = eg.hmm.load(tmp_path / "a.json")
+    assert list(loaded) == list(models)
+    for name in ("by", "settings", "recipe", "excluded"):
+        assert getattr(loaded, name) == getattr(models, name)
+    np.testing.assert_equal(*(each.priors and asdict(each.priors) for each in (loaded, models)))
+    for key, model in models.items():
+        for field in fields(model):
+            np.testing.assert_equal(getattr(loaded[key], field.name), getattr(model, field.name))
+
+
+def test_loaded_models_cluster_like_fresh_ones(study, saved):
+    fresh, loaded = eg.hmm.fit(study, restarts=2), eg.hmm.load(saved, study)
+    assert (
+        eg.hmm.cluster(loaded, 2, restarts=2).objective
+        == eg.hmm.cluster(fresh, 2, restarts=2).objective
+    )
+    with pytest.raises(eg.GazeError, match="give their study"):
+        eg.hmm.cluster(eg.hmm.load(saved), 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:-9], "cannot be read as JSON"),
+        (lambda text: "[]", "not a file of HMMs"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "has version 2"),
+        (lambda text: text.replace('"startprob": [', '"startprob": [-'), "sum to 1"),
+    ],
+)
+def test_a_bad_file_is_named(saved, tmp_path, change, message):
+    (tmp_path / "bad.json").write_text(change(saved.read_text()))
+    with pytest.raises(eg.GazeError, match=message):
+        eg.hmm.load(tmp_path / "bad.json")
+
+
+@given(st.data())
+def test_a_missing_field_raises_our_error(saved, data):
+    content = json.loads(saved.read_text())
+    part = data.draw(
+        st.sampled_from([content, content["models"][0], content["models"][1]["posterior"]])
+    )
+    del part[data.draw(st.sampled_from(sorted(part)))]
+    (damaged := saved.with_name("damaged.json")).write_text(json.dumps(content))
+    with pytest.raises(eg.GazeError):
+        eg.hmm.load(damaged)
+
+
+def test_paths_that_cannot_be_used(saved, tmp_path):
+    with pytest.raises(eg.GazeError, match="cannot be read"):
+        eg.hmm.load(tmp_path / "absent.json")
+    with pytest.raises(eg.GazeError, match="cannot be written"):
+        eg.hmm.save(eg.hmm.load(saved), tmp_path)

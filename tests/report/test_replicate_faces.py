@@ -1,0 +1,25 @@
+from dataclasses import replace
+
+import ensemblegaze as eg
+from ensemblegaze.report import replicate_faces, scorecard
+
+
+def test_only_reaction_times_are_unavailable():
+    study = eg.hmm.simulate_faces(trials=16)
+    study = replace(
+        study, fixations=study.fixations.assign(viewer=study.fixations["viewer"].str[1:])
+    )
+    card = scorecard.compare(replicate_faces.computed(study, 0), "faces", every=True)
+    timed = card.index.get_level_values("row").str.contains("reaction")
+    assert card["status"].eq("unavailable").tolist() == timed.tolist()
+    assert card.loc[("Table 1", "analytic", "viewers"), "computed"] == 20
+
+
+def test_the_real_faces(faces):
+    card = scorecard.compare(replicate_faces.computed(faces, 0), "faces").sort_index()
+    assert card.loc["Behaviour", "status"].isin(["reproduced", "close"]).all()
+    assert card.loc[("Prediction", "hmm", "accuracy"), "status"] != "differs"
+    assert card.query("status == 'differs'")["reason"].str.len().min() > 0
+    for table in ("Group likelihoods", "Correct and wrong"):
+        tests = card.loc[table].xs("t", level="measure")
+        assert (tests["computed"] * tests["published"].astype(float) > 0).all()
