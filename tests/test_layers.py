@@ -26,8 +26,9 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 FROM = dict.fromkeys(["matplotlib", "seaborn", "plotly"], "plots") | dict.fromkeys(
     ["IPython", "ipywidgets", "nbformat", "nbconvert", "papermill"], "report"
 )
-# The __init__ files are lazy facades, which may name what a later layer puts together.
-MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py")
+# Lazy facades may name what a later layer puts together.
+FACADES = {"__init__.py", "composed.py"}
+MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.name not in FACADES)
 
 
 def imports(source, package):
