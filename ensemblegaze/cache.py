@@ -3,14 +3,17 @@
 import contextlib
 import hashlib
 import io
+import marshal
 import os
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 
-import numpy as np
 import pandas as pd
 
 from . import __version__
 from .folders import cache_folder, write_whole
+
+STAMP = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 def cached_table(
@@ -22,11 +25,9 @@ def cached_table(
     can leave all of those alone. The entry holds its own checksum, so damage is noticed.
     """
     paths = list(map(os.fspath, files))
-    stamps = [
-        (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino % 2**63) for s in map(os.stat, paths)
-    ]
+    stamps = map(STAMP, map(os.stat, paths))
     key = hashlib.sha256(os.fsencode("\0".join([__version__, label, *paths])))
-    key.update(np.array(stamps, np.int64).tobytes())
+    key.update(marshal.dumps(list(stamps), 2))  # later versions depend on reference counts
     entry = cache_folder() / "tables" / key.hexdigest()
     with contextlib.suppress(OSError):
         stored = entry.read_bytes()

@@ -93,7 +93,7 @@ class Study:
         table = table.astype(dict.fromkeys(IDS, "str") | dict.fromkeys(NUMBERS, float))
         table = table[IDS + NUMBERS + [name for name in table if name not in IDS + NUMBERS]]
         left_out = dict(facts.pop("left_out", {}))
-        unusable = {"no position": ~np.isfinite(table[["x", "y"]]).all(axis=1)}
+        unusable = {"no position": ~(np.isfinite(table["x"]) & np.isfinite(table["y"]))}
         unusable |= {f"no {name}": table[name].isna() for name in IDS}
         table = table[tally(unusable, left_out)].reset_index(drop=True)
         if table.empty:

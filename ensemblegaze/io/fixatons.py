@@ -1,6 +1,8 @@
 """The FixaTons layout: ``SCANPATHS/<image>/<viewer>`` with rows of ``x y start end`` in seconds."""
 
 import os
+from io import FileIO
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -19,26 +21,34 @@ def is_fixatons(folder: Path) -> bool:
 def read(folder: Path) -> Study:
     """Stimuli are named by their image file, or by their folder where there is no image."""
     folder = folder.absolute()
-    images = [entry for entry in _entries(folder / "SCANPATHS") if entry.is_dir()]
-    files = [entry.path for image in images for entry in _entries(image.path)]
+    images = [entry.path for entry in _entries(folder / "SCANPATHS") if entry.is_dir()]
+    # Adding or removing a file stamps its folder, so the listing can be kept too.
+    files = cached_table("fixatons files", images, lambda: _list(images))["path"].tolist()
     table = cached_table("fixatons", files, lambda: _parse(files))
-    stimuli = describe_pictures(table["stimulus"].cat.categories, folder / "STIMULI")
+    stems = table["stimulus"].cat.categories.tolist()
+    stimuli = describe_pictures(stems, folder / "STIMULI")
     names = {stem: path.rpartition(os.sep)[2] for stem, path in stimuli["image"].items()}
     table["stimulus"] = table["stimulus"].cat.rename_categories(names)
+    for name in ("viewer", "stimulus"):
+        table[name] = table[name].cat.categories.take(table[name].cat.codes)
     sources = (folder / "SCANPATHS",)
     return Study.build(table, stimuli.rename(names), name=folder.name, sources=sources)
 
 
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
-    visible = (entry for entry in os.scandir(folder) if entry.name[0] != ".")
-    return sorted(visible, key=lambda entry: entry.name)
+    visible = [entry for entry in os.scandir(folder) if entry.name[0] != "."]
+    return sorted(visible, key=attrgetter("name"))
+
+
+def _list(images: list[str]) -> pd.DataFrame:
+    return pd.DataFrame({"path": [entry.path for image in images for entry in _entries(image)]})
 
 
 def _parse(files: list[str]) -> pd.DataFrame:
     rows, counts = [], []
     for path in files:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (Path costs as much as reading)
-            lines = [line for line in file.read().splitlines() if line.strip()]
+        with FileIO(path) as file:  # a buffer or a Path would cost as much as the reading
+            lines = list(filter(bytes.strip, file.readall().splitlines()))
         rows += lines
         counts.append(len(lines))
     owner = np.repeat(np.arange(len(files)), counts)

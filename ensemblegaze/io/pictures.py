@@ -1,5 +1,6 @@
 """Find each stimulus's image in a folder, and its size."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
@@ -12,17 +13,15 @@ from ..errors import GazeError
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 
-def list_pictures(folder: Path) -> list[Path]:
-    pictures = (p for p in folder.rglob("*") if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
-    return sorted(pictures, key=str)
-
-
 def describe_pictures(stimuli: Iterable[str], folder: Path) -> pd.DataFrame:
     """``width, height, image`` of the stimuli whose id names a file, with or without suffix."""
     named: dict[str, list[str]] = {}
-    for path in list_pictures(folder.absolute()):
-        for name in (path.name, path.stem):
-            named.setdefault(name.casefold(), []).append(str(path))
+    for parent, _, files in os.walk(folder.absolute()):
+        for file in files:
+            stem, _, suffix = file.casefold().rpartition(".")
+            if f".{suffix}" in SUFFIXES and file[0] != ".":
+                for name in (stem, f"{stem}.{suffix}"):
+                    named.setdefault(name, []).append(parent + os.sep + file)
     images = {}
     for stimulus in stimuli:
         name = stimulus.replace("\\", "/").casefold()
@@ -30,7 +29,9 @@ def describe_pictures(stimuli: Iterable[str], folder: Path) -> pd.DataFrame:
         if len(paths) > 1:  # the id's own folders may tell them apart
             paths = [p for p in paths if PureWindowsPath(p).match(name)] or paths
         if len(paths) > 1:
-            raise GazeError(f"Stimulus {stimulus!r} matches several images: {', '.join(paths)}.")
+            raise GazeError(
+                f"Stimulus {stimulus!r} matches several images: {', '.join(sorted(paths))}."
+            )
         if paths:
             images[stimulus] = paths[0]
     table = cached_table("sizes", images.values(), lambda: _sizes(images.values()))
