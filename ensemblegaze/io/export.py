@@ -23,9 +23,10 @@ from .units import in_ms
 
 
 def interpret(export: Export, options: Options) -> Study:
-    if export.cells.empty:
-        fault = SAMPLES if "EFIX x" in export.cells else "is empty: it has no rows of data."
-        raise GazeError(f"{export.name} {fault}")
+    for sheet in export.sheets:
+        if sheet.cells.empty:
+            fault = SAMPLES if "EFIX x" in sheet.cells else "is empty: it has no rows of data."
+            raise GazeError(f"{sheet.name} {fault}")
     left_out: dict[str, int] = {}
     without = partial(leave_out, name=export.name, counts=left_out)
     roles = assign_roles(export, options)

@@ -54,7 +54,7 @@ def apply_offset(
     """Move positions on the `screen` to the stimulus's own corner."""
     if options.offset is None:
         doubtful = options.screen or (options.images and not options.size)
-        if screen and doubtful and (stimuli[SIDES] != screen).any(axis=None):
+        if screen and doubtful and (stimuli[SIDES].to_numpy() != screen).any():
             raise GazeError(
                 f"The stimuli differ in size from the {screen[0]:g}x{screen[1]:g} screen, so where "
                 f"were they? Pass {option('offset', 'centre')} or their top left corner. If they "

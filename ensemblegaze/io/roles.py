@@ -57,7 +57,7 @@ def assign_roles(export: Export, options: Options) -> dict[str, str]:
                 f"{option('columns', f'{role}={name}')} for the first, or {twin!r} for the second."
             )
         for sheet in export.sheets:
-            if len(sheet.cells) and not find_column(name, sheet.cells.columns):
+            if not find_column(name, sheet.cells.columns):
                 raise GazeError(f"{sheet.name} lacks the column {name!r}, which the others have.")
     return roles
 
@@ -136,7 +136,7 @@ def _viewer_candidates(export: Export, free: list[str]) -> list[str]:
         hinted, count = bool(re.search(VIEWER_WORDS, name)), len(values.cat.categories)
         changes = _changes(values)
         if changes.mean() < 0.5 and (hinted or is_text or changes.sum() < count):
-            ranks[name] = (hinted, is_text, count)
+            ranks[name] = (hinted, changes.sum() < count, is_text, count)
     return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..errors import GazeError
@@ -60,13 +61,10 @@ def from_frame(name: str, frame: pd.DataFrame) -> Sheet:
     """A table that has its types already. Named index levels and lists of x, y become columns."""
     frame = frame.reset_index([n for n in frame.index.names if n is not None and n not in frame])
     frame = frame.set_axis(name_columns([str(name) for name in frame.columns]), axis=1)
-    if "location" in frame and frame["location"].dtype == object:  # as pymovements has it
-        points = frame["location"].map(
-            lambda p: p if getattr(p, "shape", ()) == (2,) else [None] * 2
-        )
-        if points.str[0].notna().any():
-            frame = frame.assign(location_x=points.str[0], location_y=points.str[1])
-            frame = frame.drop(columns="location")
+    points = frame["location"].dropna() if "location" in frame else []
+    if len(points) and all(np.shape(point) == (2,) for point in points):  # as pymovements has it
+        x, y = (frame["location"].str[axis] for axis in (0, 1))
+        frame = frame.drop(columns="location").assign(location_x=x, location_y=y)
     return Sheet(name, frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), unit="row", is_text=False)
 
 

@@ -74,7 +74,7 @@ def _viewings(table: pd.DataFrame, clock_runs_on: bool) -> pd.Series:
     onsets = np.zeros(len(table)) if clock_runs_on else table["onset"].to_numpy()
     before = np.r_[-np.inf, onsets][:-1]
     cell = lane * (len(table["stimulus"].cat.categories) + 1) + ids[1]
-    if 3 * (new | (onsets < before)).sum() <= len(table):
+    if clock_runs_on or 3 * (new | (onsets < before)).sum() <= len(table):
         number = pd.Series(new | (onsets < before / 2), table.index).groupby(cell).cumsum()
     else:  # the rows are not in the order of viewing, so their order says nothing
         number = table["recording"].groupby(cell).rank(method="dense")

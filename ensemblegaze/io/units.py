@@ -90,7 +90,7 @@ def _given_units(roles: dict[str, str], options: Options) -> dict[str, str]:
 
 def _steps(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     """Some trials in time order, and the time from each row to the next."""
-    trial = group_codes(table, IDS)
+    trial = group_codes(table, [*IDS, "eye"])
     some = table.assign(trial=trial)[trial < 200].sort_values(["trial", "onset"])
     steps = -some.groupby("trial")["onset"].diff(-1)
     return some, steps[steps > 0]
@@ -100,12 +100,12 @@ def _clock_ratio(table: pd.DataFrame) -> tuple[float, bool]:
     """Onset units per duration unit, roughly, and whether the fixations' ends prove it."""
     viewers = table["viewer"].cat.codes
     some = (viewers <= viewers.iloc[:20_000].iloc[-1]) & (table["duration"] > 0)
-    table = table.loc[some, [*IDS, "onset", "end", "duration"]]
+    table = table.loc[some, [*IDS, "eye", "onset", "end", "duration"]]
     ratio = ((table["end"] - table["onset"]) / table["duration"]).dropna().median()
     if ratio > 0 and abs(np.log10(ratio) - 3 * round(np.log10(ratio) / 3)) < 0.1:
         return ratio, True
     some, steps = _steps(table)
-    return (steps / some["duration"]).quantile(0.7) / 2, False
+    return (steps / some["duration"]).median() / 3, False
 
 
 def _nearest(ms: float) -> str | None:
@@ -124,8 +124,8 @@ def _suggestion(table: pd.DataFrame, times: list[str]) -> str:
 
 def _refuse_samples(table: pd.DataFrame, export: Export, unit: str | None) -> None:
     """Rows with times and no durations are samples if they are too close, or too regular."""
-    steps = _steps(table)[1]
-    if len(steps) >= 20:
+    steps = table["onset"].head(10_000).diff()
+    if len(steps := steps[steps > 0]) >= 20:
         step = steps.median()
         if step * MS_PER[unit] < 40 if unit else (abs(steps / step - 1) < 0.2).mean() > 0.8:
             raise GazeError(f"{export.name} {SAMPLES}")

@@ -42,7 +42,7 @@ def position_shifts(study: Study) -> pd.DataFrame:
 
     alike: dict[bytes, dict[str, pd.Series]] = {}
     # Scanpaths of one fixation cannot show which columns describe the trial.
-    for name in attributes if within.mean() > 0.3 else []:
+    for name in attributes if within.sum() > 0.3 * len(rows) else []:
         column = table[name].astype("str") if table[name].dtype == object else table[name]
         codes = pd.factorize(column)[0]
         if codes.max() > 0 and not np.diff(codes)[within].any():

@@ -1,0 +1,236 @@
+"""Files as people save them, damaged files, and the limits."""
+
+import csv
+import gzip
+import io
+import re
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ensemblegaze as eg
+from ensemblegaze.io.limits import LIMITS
+from ensemblegaze.io.table import read_table
+
+HEADER = ["viewer", "stimulus", "x", "y", "duration_ms", "age"]
+ROWS = [
+    ["003", "Zoë Gâvê, à côté.png", 1010.5, 20, 200, 31],
+    ["003", "Zoë Gâvê, à côté.png", -11.25, 1021.5, 1250, 31],
+    ["003", "b.png", None, 22, 300, 31],
+    ["NA", "b.png", 13.125, 23, 210, None],
+    ["NA", "b.png", 14, 24, 220.5, None],
+]
+PLAIN = "viewer,x,y,duration_ms\n" + "a,100,200,250\n" * 5
+
+
+def as_text(rows, separator=",", comma=False, missing="", end="\n", quoting=csv.QUOTE_MINIMAL):
+    def cell(value):
+        if isinstance(value, float) and comma:
+            return str(value).replace(".", ",")
+        return missing if value is None else value
+
+    writer = csv.writer(
+        text := io.StringIO(), delimiter=separator, lineterminator=end, quoting=quoting
+    )
+    writer.writerows([map(cell, row) for row in rows])
+    return text.getvalue()
+
+
+def as_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def write(folder, content, name="data.csv"):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+def assert_is_the_sample(study):
+    kept = [row for row in ROWS if row[2] is not None]
+    assert study.fixations[HEADER[:5]].to_numpy().tolist() == [row[:5] for row in kept]
+    np.testing.assert_array_equal(study.fixations.iloc[:, 7], [31, 31, np.nan, np.nan])
+    assert study.left_out == {"no position": 1}
+
+
+@settings(max_examples=120)
+@given(
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]),
+    separator=st.sampled_from(",;\t|"),
+    comma=st.booleans(),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+    missing=st.sampled_from(["", ".", "NaN", "n/a"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    spelling=st.sampled_from([str, str.upper, " {} ".format, lambda name: name.replace("_", " ")]),
+    title=st.sampled_from([[], [["My study, 2nd run; x and y"], []], [["a", "b", *[""] * 4]]]),
+    gap=st.sampled_from([[], [[]], [[""] * 6], [["  "]]]),
+    suffix=st.sampled_from([".csv", ".xls", ".TXT"]),
+)
+def test_how_text_is_saved_makes_no_difference(
+    tmp_path_factory, encoding, spelling, title, gap, suffix, **dialect
+):
+    rows = [*title, list(map(spelling, HEADER)), *ROWS[:2], *gap, *ROWS[2:], *gap]
+    content = as_text(rows, **dialect).encode(encoding)
+    assert_is_the_sample(eg.load(write(tmp_path_factory.mktemp("t"), content, f"data{suffix}")))
+
+
+def test_workbook_with_notes_and_a_title(tmp_path):
+    rows = [["Results"], [], *([None, *row] for row in [HEADER, *ROWS])]
+    path = as_workbook(tmp_path / "data.xls", notes=[["Ask about", "viewer"]], data=rows)
+    assert_is_the_sample(eg.load(path))
+
+
+def test_workbook_with_a_sheet_for_each_viewer(tmp_path):
+    rows = [["x", "y"], [100, 200]]
+    assert list(eg.load(as_workbook(tmp_path / "a.xlsx", p1=rows, p2=rows)).viewers) == ["p1", "p2"]
+
+
+def test_parquet(tmp_path):
+    pd.DataFrame(ROWS, columns=HEADER).to_parquet(tmp_path / "data.parquet")
+    assert_is_the_sample(eg.load(tmp_path / "data.parquet"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'viewer x y\n  "a b"   100  200 \n',
+        '"viewer" "x" "y"\n"1" "a b" 100 200\n',
+        'viewer, x, y\n"a b", "100", "200"\n',
+        "viewer,x,y\na b,100,200,\n",
+        "viewer,x,y,\na b,100,200\n",
+        "sep=;\nviewer;x;y\na b;1e2;+200",
+        "viewer,x,y\na b,100,200\nviewer,x,y\n",
+    ],
+)
+def test_other_layouts(tmp_path, text):
+    table = eg.load(write(tmp_path, text)).fixations
+    assert table[["viewer", "x", "y"]].to_numpy().tolist() == [["a b", 100, 200]]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "frame"])
+def test_ids_stay_text(tmp_path, kind):
+    ids = ["<b>x</b>", "=1+1", "../a", "NA", "李", "003", "3", "3.0", "1e5", "null", "True"]
+    source = pd.DataFrame({"viewer": ids, "stimulus": ids, "trial": ids, "x": 100, "y": 200})
+    if kind != "frame":
+        getattr(source, f"to_{kind}")(source := tmp_path / "data", index=False)
+    table = eg.load(source).fixations
+    assert [list(table[name]) for name in ("viewer", "stimulus", "trial")] == [ids] * 3
+
+
+def test_spellings_of_one_id_are_one_viewer(tmp_path):
+    path = write(tmp_path, "viewer,x,y\nJos\u00e9,10,20\n Jose\u0301 ,30,40\n")
+    assert list(eg.load(path).viewers) == ["José"]
+
+
+def test_side_table_has_numbers_and_text(tmp_path):
+    text = "Areas\n\nstimulus;label;x1;code;seen\n1.10;NA;1,5;007;true\n2;eye;.;8;FALSE\n"
+    table = read_table(write(tmp_path, text.encode("utf-16")))
+    expected = {"stimulus": ["1.10", "2"], "label": ["NA", "eye"], "x1": [1.5, np.nan]}
+    expected |= {"code": ["007", "8"], "seen": [True, False]}
+    pd.testing.assert_frame_equal(table, pd.DataFrame(expected))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ("a,100", "line 9: the row has 2 fields"),
+        ("a,100,200,250,7\n", "line 9: the row has 5 fields"),
+        ("a,1oo,200,250\n", "line 9: '1oo' in column 'x'"),
+        ('a,"1,234",200,250\n', "line 9: '1,234' in column 'x'"),
+        ('a,100,200,"250\na,100,200,250\n', "line 9: a quoted field is broken"),
+    ],
+)
+def test_damage_is_named_by_file_and_line(tmp_path, damage, message):
+    path = write(tmp_path, f"Title\n{PLAIN} \n{damage}")
+    with pytest.raises(eg.GazeError, match=re.escape(f"{path}, {message}")):
+        eg.load(path)
+
+
+def test_thousands_points_are_not_taken_for_decimals(tmp_path):
+    rows = "".join(f"a\t{x}\t500\n" for x in ["950", "1.012", "1.100", "1.253", "1.704", "1.920"])
+    with pytest.raises(eg.GazeError, match=r"line 3: '1\.012'"):
+        eg.load(write(tmp_path, f"viewer\tx\ty\n{rows}"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"viewer,x,y\n", "is empty"),
+        (b"10,20,30\n40,50,60\n", "no x and no y column"),
+        (b"viewer,x,y,x\na,10,20,30\n", "two columns called 'x'"),
+        (b"SR_RESEARCH_1000FILE\n\0\0", "edf2asc"),
+        (gzip.compress(PLAIN.encode()), "unpack"),
+        (b"PK\x03\x04 cut", "cannot be read"),
+    ],
+)
+def test_what_is_not_a_table_of_fixations(tmp_path, content, message):
+    with pytest.raises(eg.GazeError, match=message):
+        eg.load(write(tmp_path, content))
+
+
+@pytest.fixture(scope="module")
+def intact(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("intact")
+    pd.DataFrame(ROWS, columns=HEADER).to_parquet(folder / "a")
+    asc = "MSG 1 TRIALID 0\nSTART 2 LEFT\nEFIX L 3 102 100 50.5 60.5 900\nEND 200\nMSG 9 var a b\n"
+    text = as_text([HEADER, *ROWS])
+    binary = [
+        path.read_bytes() for path in (folder / "a", as_workbook(folder / "b", a=[HEADER, *ROWS]))
+    ]
+    return [text.encode(), text.encode("utf-16"), asc.encode(), *binary]
+
+
+@settings(max_examples=200)
+@given(st.integers(0, 4), st.floats(0, 1), st.sampled_from([0, 1, 7, 10**6]), st.binary(max_size=4))
+def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, intact, kind, at, cut, noise):
+    start = int(at * len(intact[kind]))
+    content = intact[kind][:start] + noise + intact[kind][start + cut :]
+    path = write(tmp_path_factory.mktemp("damaged"), content)
+    try:
+        outcome = eg.load(path)
+    except eg.GazeError as error:
+        outcome = str(error)
+    assert str(path) in outcome if isinstance(outcome, str) else len(outcome.fixations) <= len(ROWS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_DATA and sparse files")
+def test_limits_are_refused_under_a_memory_cap(tmp_path):
+    with (tmp_path / "bytes.csv").open("wb") as file:
+        file.truncate(LIMITS["bytes"] + 1)
+    write(tmp_path, b"viewer,x,y" + b"\n" * (LIMITS["lines"] + 1), "lines.csv")
+    write(tmp_path, "viewer,x,y" + ",c" * LIMITS["columns"], "columns.csv")
+    write(tmp_path, "viewer,x,y" + ",c" * 2_000 + "\n" * 600_000, "cells.csv")
+    write(tmp_path, "x" * (LIMITS["bytes in a line"] + 1), "bytes in a line.csv")
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "cells in a worksheet.xlsx")
+    with zipfile.ZipFile(tmp_path / "bytes of unpacked workbook.xlsx", "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", "")
+        archive.infolist()[0].file_size = LIMITS["bytes of unpacked workbook"] + 1
+    script = """if True:
+        import pathlib, resource, sys
+        from ensemblegaze import GazeError, load
+        resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+        for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+            try:
+                load(path)
+            except GazeError as error:
+                print(error)
+    """
+    run = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    for path, message in zip(sorted(tmp_path.iterdir()), run.stdout.splitlines(), strict=True):
+        assert message.endswith(f" {path.stem}, and the limit is {LIMITS[path.stem]:,}.")
