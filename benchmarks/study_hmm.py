@@ -96,7 +96,7 @@ def choosing(runs=50):
         yield name, runs, int(right), f"{ari / runs:.2f}" if k > 1 else "", int(said), int(both)
 
 
-def coclustering(runs=20):
+def coclustering(runs=10):
     yield "Planted in 20 layouts, 20% missing", "Runs", "Mean ARI, k given", "Lowest", "Right k"
     for name, options in [
         ("2 groups", {"groups": 2}),

@@ -52,6 +52,7 @@ def cluster(
     [20, 12]
     """
     axis_of(models)
+    check_count("seed", seed, 0)
     study, most = models.own_study(), max(models.settings["states"])
     if states is None:
         states = most if models.recipe.published_settings else range(1, most + 2)

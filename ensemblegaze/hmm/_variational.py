@@ -72,20 +72,27 @@ def expect_regions(moments: np.ndarray, dofs: np.ndarray, prior: Prior, forms: n
 def first_guess(z: np.ndarray, steps: np.ndarray, draws: np.ndarray, share: np.ndarray) -> None:
     """Give each point to the nearest of some random points, under a random stretch of the axes.
 
-    Where viewers start is often a region of its own, so some guesses reserve a state for that.
+    Half of the guesses draw those as k-means++ does. Where viewers start is often a region of its
+    own, so a quarter reserve a state for that.
     """
     states, count = share.shape
-    reserved = 1 if draws[0] < 0.25 and states > 1 else 0
+    reserved, apart = 1 if draws[0] < 0.25 and states > 1 else 0, draws[0] > 0.5
+    nearest, least = np.zeros(count, np.int64), np.full(count, np.inf)
+    for k in range(reserved, states):
+        centre = int(draws[len(z) + k] * count)
+        if apart and k:
+            centre, left = 0, draws[len(z) + k] * least.sum()
+            while centre < count - 1 and (left := left - least[centre]) > 0:
+                centre += 1
+        for n in range(np.int64(steps[1]) * reserved, count):
+            distance = 0.0
+            for d in range(1, len(z)):
+                distance += ((0.25 + draws[d]) * (z[d, n] - z[d, centre])) ** 2
+            if distance < least[n]:
+                nearest[n], least[n] = k, distance
     share.fill(0)
     for n in range(count):
-        nearest, least = 0, np.inf
-        for k in range(reserved, 0 if reserved and n < np.int64(steps[1]) else states):
-            centre, distance = int(draws[len(z) + k] * count), 0.0
-            for d in range(1, len(z)):
-                distance += (draws[d] * (z[d, n] - z[d, centre])) ** 2
-            if distance < least:
-                nearest, least = k, distance
-        share[nearest, n] = 1
+        share[nearest[n], n] = 1
 
 
 @kernel

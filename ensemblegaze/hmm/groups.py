@@ -104,13 +104,18 @@ def group(
     length = min(base.settings["length"], LONGEST) if length is None else length
     for name, count in [("k", k), ("states", states), ("restarts", restarts), ("length", length)]:
         check_count(name, count)
-    check_count("seed", seed, 0)
     item, ids = pd.factorize(index.get_level_values(0), sort=True)
     if k > len(ids):
         raise GazeError(f"k is {k}, but there are only {len(ids)} {axis}.")
     layout, stimuli = pd.factorize(index.get_level_values(-1) if across else item * 0, sort=True)
     problem = Problem(list(base.values()), item, layout, length, base.settings["fixations"])
-    solution, starts = search(problem, k, states, restarts, seed)
+    # Over many layouts, a viewer's own models hold it in its first group, so that must be good.
+    scores = (
+        layout_profile(base.trials()).scores.reindex(ids, fill_value=0).to_numpy()
+        if across and k > 1
+        else None
+    )
+    solution, starts = search(problem, k, states, restarts, seed, scores)
 
     ids, labels = ids.rename(base.by[0]), by_size(solution.labels)
     found = solution.labels[np.unique(labels, return_index=True)[1]]  # by size; none is empty

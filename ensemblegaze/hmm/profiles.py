@@ -11,10 +11,13 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from ..features.reliability import profile_of
 from ..results import Profile
 from ..study import IDS
+from .priors import data_priors
 from .trials import Trials
+from .variational import Search, count_moves, fit_units
 
 COMPONENTS = 4
 REWEIGHTINGS = 2
+REGIONS = 3
 
 
 def describe_trials(trials: Trials) -> pd.DataFrame:
@@ -48,13 +51,27 @@ def describe_trials(trials: Trials) -> pd.DataFrame:
 def layout_profile(trials: Trials) -> Profile:
     """Place viewers by how they differ on each stimulus, whichever way that is on each."""
     measures = describe_trials(trials)
-    cells = measures.groupby(["viewer", "stimulus"]).mean()
+    moves = pd.DataFrame(_region_moves(trials), measures.index)
+    cells = pd.concat([measures, moves], axis=1).groupby(["viewer", "stimulus"]).mean()
     (viewer, ids), (stimulus, _) = (
         pd.factorize(cells.index.get_level_values(name), sort=True) for name in cells.index.names
     )
     scores = pd.DataFrame(components(cells.to_numpy(), viewer, stimulus), ids.rename("viewer"))
     scores = scores.rename(columns=lambda number: f"score_{number + 1}")
     return Profile(profile_of(measures, "viewers").features, scores)
+
+
+def _region_moves(trials: Trials) -> np.ndarray:
+    """Each trial's shares of the visits and moves among regions fitted to all of its stimulus's."""
+    stimulus = trials.units(["stimulus"])[0]
+    pooled = fit_units(trials, stimulus, data_priors(trials), Search((REGIONS,), 4, 0, 1e-4))
+    counts = np.zeros((len(stimulus), 1 + REGIONS, REGIONS))
+    for number, which in pd.Series(stimulus).groupby(stimulus).indices.items():
+        regions = pooled[number]
+        found = count_moves(trials.take(which), np.arange(len(which)), regions, 0, 1)
+        counts[which, : 1 + regions.states, : regions.states] = found
+    shares = np.c_[counts.sum(axis=1), counts[:, 1:].reshape(len(counts), -1)]
+    return (shares / trials.lengths[:, None]).round(6)
 
 
 def components(values: np.ndarray, item: np.ndarray, layout: np.ndarray) -> np.ndarray:

@@ -85,7 +85,7 @@ def score(groups: Models, study: Study | None = None) -> pd.DataFrame:
         raise GazeError("The study has none of the stimuli that the group HMMs were made for.")
     sums = totals.assign(fixations=trials.lengths)[known].groupby(trials.table["viewer"]).sum()
     means = sums[numbers].div(sums["fixations"], axis=0)
-    table = means.add_prefix("log_likelihood_").assign(group=means.idxmax(axis=1))
+    table = means.add_prefix("log_likelihood_").assign(group=means.idxmax(axis=1).astype(int))
     if len(numbers) == 2:
         ratio = means[0] - means[1]
         table = table.assign(ab_scale=ratio / means.abs().sum(axis=1), log_ratio=ratio)

@@ -15,9 +15,14 @@ SEARCH_GAIN = 4e-5  # see Problem.solve
 
 
 def search(
-    problem: Problem, k: int, states: int, restarts: int, seed: int
+    problem: Problem,
+    k: int,
+    states: int,
+    restarts: int,
+    seed: int,
+    scores: np.ndarray | None = None,
 ) -> tuple[Solution, list[Solution]]:
-    """The best solution, and that of each restart."""
+    """The best solution, and that of each restart. Some start from the items' `scores`."""
     rng = np.random.default_rng(seed)
     cost = len(problem.item) * k * problem.length / BATCH
 
@@ -28,7 +33,8 @@ def search(
         found = spread(lambda batch: [attempt(*job) for job in batch], batches, label)
         return [solution for solutions in found for solution in solutions]
 
-    scores = problem.scores() if k > 1 else np.zeros((problem.item.max() + 1, 1))
+    if scores is None:
+        scores = problem.scores() if k > 1 else np.zeros((problem.item.max() + 1, 1))
     starts = attempts(partial(_restart, problem, scores, k, states), restarts, "VHEM restarts")
     best = max(starts, key=Solution.merit)
     for _ in range(restarts // WAVE if k > 1 else 0):

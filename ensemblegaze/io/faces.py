@@ -1,5 +1,6 @@
 """The face recognition study of Chuk, Chan and Hsiao (2014), as their EMHMM toolbox ships it."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,8 @@ def read(folder: Path) -> Study:
     try:
         variables = loadmat(sources[0])
         lists = [variables[name].ravel() for name in ("data", "data_correct", "data_wrong")]
-        durations = pd.read_excel(sources[1], engine="calamine")["FixD"].to_numpy(float)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # pandas's call
+            durations = pd.read_excel(sources[1], engine="calamine")["FixD"].to_numpy(float)
     except Exception as error:  # SciPy and calamine raise many kinds on a damaged file
         raise GazeError(f"{folder} does not hold the face study's two files: {error}") from error
     labels, paths, timed = [], [], []

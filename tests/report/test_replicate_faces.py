@@ -5,7 +5,7 @@ from ensemblegaze.report import replicate_faces, scorecard
 
 
 def test_only_reaction_times_are_unavailable():
-    study = eg.hmm.simulate_faces(trials=16)
+    study = eg.hmm.simulate_faces()
     study = replace(
         study, fixations=study.fixations.assign(viewer=study.fixations["viewer"].str[1:])
     )
