@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..errors import GazeError
 from ..folders import BUNDLED, write_whole
 from ..io.datasets import fetch
 from .cells import choose, outputs, read, tagged
-from .execute import Job, Outcome, execute
+from .execute import Job, execute
 from .figures import PLOTLY
 from .regeneration import EXPECTED, SIMULATED, record
 
@@ -35,27 +35,24 @@ PAPERS: dict[str, tuple[str, str, Mapping[int, int]]] = {
 
 def refresh(scratch: Path, notebooks: Sequence[Path]) -> None:
     """Execute the notebooks in place on the real data, and rewrite their expected tables."""
-    folders = {path: Path("real", path.stem) for path in notebooks}
-    jobs = [_job(path, scratch / folder) for path, folder in folders.items()]
-    for (path, folder), outcome in zip(folders.items(), _executed(jobs), strict=True):
-        content = f"{nbformat.writes(for_commit(outcome.notebook))}\n".encode()
-        if len(content) > NOTEBOOK_BYTES:
-            raise GazeError(f"{path.name} would take {len(content):,} bytes, which is too many.")
-        write_whole(path, content)
-        record(scratch / folder / "tables", EXPECTED / folder)
+    jobs = [_job(path, scratch / "real" / path.stem) for path in notebooks]
+    for job, notebook in _executed(jobs):
+        write_whole(job.source, f"{nbformat.writes(for_commit(notebook))}\n".encode())
+        _record(job, scratch)
+    if large := [path.name for path in notebooks if path.stat().st_size > NOTEBOOK_BYTES]:
+        raise GazeError(f"Too large to commit, at over {NOTEBOOK_BYTES:,} bytes: {large}")
 
 
 def expected(scratch: Path, notebooks: Sequence[Path]) -> None:
     """Rewrite the expected tables of the simulated data sets."""
-    jobs = {
-        Path(dataset, path.stem): _job(path, scratch / dataset / path.stem, dataset=dataset)
+    jobs = [
+        _job(path, scratch / dataset / path.stem, dataset=dataset)
         for dataset, wishes in SIMULATED.items()
         for path in choose(wishes)
         if path in notebooks
-    }
-    _executed(list(jobs.values()))
-    for folder in jobs:
-        record(scratch / folder / "tables", EXPECTED / folder)
+    ]
+    for job, _ in _executed(jobs):
+        _record(job, scratch)
 
 
 def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
@@ -63,7 +60,7 @@ def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
     for dataset, (numbers, paper, renumbered) in PAPERS.items():
         drawing = [path for path in choose([numbers]) if path in notebooks and _draws(path)]
         done = _executed([_job(path, scratch / dataset, dataset=dataset) for path in drawing])
-        for output in (output for outcome in done for output in outputs(outcome.notebook)):
+        for output in (output for _, notebook in done for output in outputs(notebook)):
             name = NUMBERED.fullmatch(output.get("metadata", {}).get("figure", ""))
             if not name or int(name[1]) not in renumbered:
                 continue
@@ -105,11 +102,16 @@ def _job(path: Path, out: Path, **parameters: str) -> Job:
     return Job(path, out / path.name, {"out": str(out), **parameters})
 
 
-def _executed(jobs: Sequence[Job]) -> list[Outcome]:
+def _executed(jobs: Sequence[Job]) -> Iterator[tuple[Job, nbformat.NotebookNode]]:
+    """The notebooks that ran through, and then an error if any did not."""
     outcomes = execute(jobs)
+    yield from ((job, o.notebook) for job, o in zip(jobs, outcomes, strict=True) if not o.error)
     if failed := [outcome.name for outcome in outcomes if outcome.error]:
         raise GazeError(f"{', '.join(failed)} failed.")
-    return outcomes
+
+
+def _record(job: Job, scratch: Path) -> None:
+    record(job.target.parent / "tables", EXPECTED / job.target.parent.relative_to(scratch))
 
 
 def _static(figure: Mapping[str, Any], scale: float = 1) -> bytes:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -95,6 +96,16 @@ def test_the_report_needs_no_other_file(page):
     assert all(tag["src"].startswith("data:") for tag in page.select("[src]"))
     targets = {f"#{tag['id']}" for tag in page.select("[id]")}
     assert {link["href"] for link in page.select("a")} <= targets
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_a_browser_draws_the_plotly_figure_with_no_network(finished, tmp_path):
+    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --dump-dom"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = ["chromium", *flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command += [f"--user-data-dir={tmp_path}", (finished / "report.html").as_uri()]
+    shown = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
+    assert len(BeautifulSoup(shown, "html.parser").select(".plot svg .point")) == len(IDS)
 
 
 def test_the_record_has_inputs_settings_and_versions(finished, export):
