@@ -52,7 +52,7 @@ refresh: $(READY)
 	$(UPKEEP) expected $(ONLY)
 
 figures: $(READY)
-	$(UPKEEP) figures
+	$(UPKEEP) figures $(ONLY)
 
 pins:
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \

@@ -17,8 +17,9 @@ def test_every_notebook_finishes_and_ids_stay_text(tmp_path):
             "stimulus": dict(zip(study.stimuli.index, IDS, strict=True)),
         }
     )
-    table.to_csv(export := tmp_path / "lab.csv", index=False)
-    assert main(["run", str(export), "--out", str(out := tmp_path / "out")]) == 0
+    export, out = tmp_path / "lab.csv", tmp_path / "out"
+    table.to_csv(export, index=False)
+    assert main(["run", str(export), "--out", str(out)]) == 0
 
     assert sorted(path.name for path in tmp_path.iterdir()) == ["lab.csv", "out"]
     assert {row[0] for row in read_rows(out / "tables/05_groups_viewers.csv")[1:]} == set(IDS)
