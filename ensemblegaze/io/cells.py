@@ -19,16 +19,22 @@ def labels(column: pd.Series) -> pd.Series:
     """Ids as categorical text. ``003`` and ``NA`` stay; a spreadsheet's 3.0 is ``3``."""
     if column.dtype == object:  # may hold anything, hashable or not
         column = column.map(spell, na_action="ignore").astype("str")
-    codes, values = pd.factorize(column)
+    if column.dtype == "str" and len(column):  # ids come in runs, so look up one row of each
+        runs = pc.run_end_encode(pa.chunked_array(pa.array(column)).combine_chunks())
+        heads, lengths = _series(runs.values), np.diff(runs.run_ends, prepend=0)
+    else:
+        heads, lengths = column, np.ones(len(column), int)
+    codes, values = pd.factorize(heads)
     if values.dtype != "str":
         values = pd.Index([spell(value) for value in values], dtype="str")
     merged, names = pd.factorize(_series(_clean(pa.array(values))))
-    return pd.Series(pd.Categorical.from_codes(np.r_[merged, -1][codes], names), column.index)
+    ids = pd.Categorical.from_codes(np.r_[merged, -1][codes], names)
+    return pd.Series(ids.repeat(lengths), column.index, copy=False)
 
 
 def as_text(ids: pd.Series) -> pd.Series:
     """Labels as plain text, many times as quickly as by ``astype``."""
-    codes = pa.array(ids.cat.codes, mask=ids.isna().to_numpy())
+    codes = pa.array(ids.cat.codes, mask=ids.isna().to_numpy() if ids.hasnans else None)
     return _series(pa.array(ids.cat.categories).take(codes)).set_axis(ids.index)
 
 
@@ -57,7 +63,8 @@ def numbers(column: pd.Series, mark: str | None = None) -> tuple[pd.Series, np.n
         return column, bad
     text = pa.array(column.astype("str"))
     plain = _cast(text)
-    if (values := plain) is None:
+    values = _cast(pc.replace_substring(text, ",", ".")) if plain is None else plain
+    if values is None:
         text = pc.replace_substring(_clean(text), "−", "-")
         text = _without(text, pc.is_in(pc.ascii_lower(text), pa.array(NO_NUMBER)))
         pointed = pc.replace_substring(text, ",", ".")
@@ -81,17 +88,19 @@ def typed(column: pd.Series, mark: str | None = None) -> pd.Series:
     head = text[:50] if text[:50].null_count < 50 else text.drop_null()[:50]
     if not numbers(_series(head), mark)[1].any():
         values, bad = numbers(column, mark)
-        zeros = text.filter(pc.starts_with(pc.ascii_ltrim_whitespace(text), "0"))
-        padded = pc.any(pc.match_substring_regex(zeros, r"^\s*0\d")).as_py()
+        padded = values.dtype.kind == "i" and _has_leading_zeros(text)
         if not (padded or bad.any()) and values.notna().any():
             return values.astype(float) if values.hasnans else values
-    text = _clean(text)
-    truths = pa.array(["true", "false"])
-    if not text.null_count and text[0].as_py().lower() in truths.tolist():
-        lower = pc.ascii_lower(text)
-        if pc.all(pc.is_in(lower, truths)).as_py():
-            return pd.Series(_mask(pc.equal(lower, "true")), column.index)
-    return _series(text).set_axis(column.index)
+    words = labels(column)
+    lower = words.cat.categories.str.lower()
+    if len(lower) and lower.isin(["true", "false"]).all() and not words.hasnans:
+        return pd.Series((lower == "true")[words.cat.codes], column.index)
+    return as_text(words)
+
+
+def _has_leading_zeros(text: pa.Array) -> bool:
+    suspects = pc.unique(text.filter(pc.less(text, "1")))
+    return bool(pc.any(pc.match_substring_regex(suspects, r"^\s*0\d")).as_py())
 
 
 def pairs(column: pd.Series) -> np.ndarray:

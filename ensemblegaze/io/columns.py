@@ -39,7 +39,10 @@ def by_role(
         values = export.facts.get(fact, pd.Series([UNNAMED] * len(export.sheets)))
         columns[role] = labels(values.fillna(UNNAMED)).array[export.sheet_of]
     recordings = columns["recording"].cat
-    columns["recording"] = export.sheet_of * (len(recordings.categories) + 1) + recordings.codes + 1
+    columns["recording"] = pd.Series(export.sheet_of, copy=False)
+    if "recording" in roles:
+        each = np.int64(len(recordings.categories) + 1)
+        columns["recording"] = export.sheet_of * each + recordings.codes
     table = pd.DataFrame(columns, copy=False)
     if export.profile.message and "stimulus" not in {**roles, **options.columns}:
         table["stimulus"] = _announced(table, export)

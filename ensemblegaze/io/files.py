@@ -88,7 +88,7 @@ def gather(
         names = {c: find_column(c, others) or c for c in sheet.cells if c not in first}
         parts.append(sheet.cells.rename(columns=names))
     cells = pd.concat(parts, ignore_index=True)
-    sheet_of = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    sheet_of = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts])
     mark = decimal_mark(cells) or sheets[0].mark
     return Export(name, sheets, cells, sheet_of, recognise(first.columns), mark, facts, screen)
 

@@ -110,13 +110,9 @@ def from_rows(
 def trim(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
     """Without empty rows, and without columns that have neither a name nor a value."""
     nameless = [name for name, cell in zip(cells, header, strict=True) if not cell.strip()]
-    cells = cells.drop(columns=[name for name in nameless if _blank(cells[name]).all()])
+    cells = cells.drop(columns=[name for name in nameless if cells[name].isna().all()])
     empty = cells
     for name in cells:
         if len(empty):
-            empty = empty[_blank(empty[name])]
+            empty = empty[empty[name].isna()]
     return cells.drop(empty.index) if len(empty) else cells
-
-
-def _blank(column: pd.Series) -> pd.Series:
-    return column.isna() | column.str.isspace()

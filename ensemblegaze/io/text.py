@@ -24,14 +24,13 @@ SEPARATORS = "\t,;| "
 
 def read_utf8(path: Path) -> bytes:
     """Unicode of any width if it is valid, or else what Excel writes on Western Windows."""
+    data = path.read_bytes()
+    unicode = json.detect_encoding(data)
+    if unicode == "utf-8" and data.isascii():  # most exports: two copies of the file are saved
+        return data
     from bs4 import UnicodeDammit
 
-    if path.stat().st_size > LIMITS["lines"]:
-        with path.open("rb") as file:
-            blocks = iter(lambda: file.read(2**20), b"")
-            check_limit(path, "lines", sum(_count(block, "\n") for block in blocks))
-    data = path.read_bytes()
-    text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup
+    text = UnicodeDammit(data, user_encodings=[unicode, "cp1252"]).unicode_markup
     if text is None:  # its last resort accepts any bytes
         raise MemoryError
     return text.encode()
@@ -117,7 +116,9 @@ class _Body:
 
 def _layout(head: list[str], hints: Hints) -> tuple[str, list[Row], int]:
     """The separator that gives the best header, the first rows by it, and the header's place."""
-    splits = {separator: [_split(line, separator) for line in head] for separator in SEPARATORS}
+    present = "".join(head)
+    splits = {s: [_split(line, s) for line in head] if s in present else [] for s in SEPARATORS}
+    splits[" "] = splits[" "] or [[line] for line in head]
     found = {separator: find_header(rows, hints) for separator, rows in splits.items()}
     separator = max(SEPARATORS[:-1], key=lambda separator: found[separator][0])
     known, names = found[separator][0]

@@ -10,11 +10,12 @@ from .profiles import Profile
 
 def group_codes(table: pd.DataFrame, names: list[str]) -> np.ndarray:
     """Number the combinations of some columns as they appear."""
-    columns = [table[name] for name in names]
-    arrays = [(c.cat.codes if c.dtype == "category" else c).to_numpy() for c in columns]
-    heads = np.flatnonzero(_changes(arrays))  # files keep a trial's rows together
-    codes = table[names].iloc[heads].groupby(names, dropna=False, sort=False).ngroup()
-    return np.repeat(codes.to_numpy(), np.diff(heads, append=len(table)))
+    heads = np.flatnonzero(_changes(table[names]))  # files keep a trial's rows together
+    codes = np.zeros(len(heads), int)
+    for name in names:
+        part, values = pd.factorize(table[name].array[heads])
+        codes = pd.factorize(codes * (len(values) + 1) + part)[0]
+    return np.repeat(codes, np.diff(heads, append=len(table)))
 
 
 def with_trials(
@@ -24,7 +25,7 @@ def with_trials(
     from_first_row = profile.start == "first row"
     rows = every if from_first_row else table
     if "trial" not in roles:
-        rows = rows.assign(trial=labels(_viewings(rows, from_first_row)))
+        rows = rows.assign(trial=_viewings(rows, from_first_row))
     else:
         trial = rows["trial"]
         if trial.hasnans and "trial_start" not in roles:
@@ -63,22 +64,22 @@ def from_trial_start(table: pd.DataFrame, start: str) -> tuple[pd.Series, bool]:
 
 def _viewings(table: pd.DataFrame, clock_runs_on: bool) -> pd.Series:
     """Without a trial column: a stimulus that comes back, or a clock that does, is a new trial."""
-    table = table.loc[
-        table["stimulus"].notna(), ["viewer", "stimulus", "recording", "eye", "onset"]
-    ]
-    lane = group_codes(table, ["viewer", "eye"])
-    order = np.argsort(lane, kind="stable")
-    lane, table = lane[order], table.iloc[order]
-    ids = [lane, table["stimulus"].cat.codes.to_numpy(), table["recording"].to_numpy()]
-    new = _changes(ids)
-    onsets = np.zeros(len(table)) if clock_runs_on else table["onset"].to_numpy()
-    before = np.r_[-np.inf, onsets][:-1]
-    cell = lane * (len(table["stimulus"].cat.categories) + 1) + ids[1]
-    if clock_runs_on or 3 * (new | (onsets < before)).sum() <= len(table):
-        number = pd.Series(new | (onsets < before / 2), table.index).groupby(cell).cumsum()
+    ids = table[["viewer", "eye", "stimulus", "recording"]]
+    onsets = np.zeros(len(table), "i1") if clock_runs_on else table["onset"].to_numpy()
+    heads = np.flatnonzero(_changes(ids) | np.r_[False, onsets[1:] < onsets[:-1]])
+    lengths = np.diff(heads, append=len(table))
+    runs = ids.iloc[heads].assign(first=onsets[heads], last=onsets[heads + lengths - 1])
+    runs = runs.reset_index(drop=True).dropna(subset="stimulus")
+    runs["lane"] = group_codes(runs, ["viewer", "eye"])
+    runs = runs.sort_values("lane", kind="stable")
+    new, before = _changes(runs[["lane", "stimulus", "recording"]]), runs["last"].shift()
+    cell = runs["lane"] * len(runs["stimulus"].cat.categories) + runs["stimulus"].cat.codes
+    if clock_runs_on or 3 * (new | (runs["first"] < before)).sum() <= len(table):
+        number = (new | (runs["first"] < before / 2)).groupby(cell).cumsum()
     else:  # the rows are not in the order of viewing, so their order says nothing
-        number = table["recording"].groupby(cell).rank(method="dense")
-    return number.astype(int)
+        number = runs["recording"].groupby(cell).rank(method="dense")
+    trials = labels(number.reindex(range(len(heads))))
+    return pd.Series(trials.array.repeat(lengths), table.index)
 
 
 def _clock_runs_on(spans: pd.DataFrame) -> bool:
@@ -90,6 +91,11 @@ def _clock_runs_on(spans: pd.DataFrame) -> bool:
     return bool((gaps > 0).mean() > 0.5 or spans["min"].median() > 60_000)
 
 
-def _changes(arrays: list[np.ndarray]) -> np.ndarray:
-    changed = np.logical_or.reduce([values[1:] != values[:-1] for values in arrays])
-    return np.r_[True, changed][: len(arrays[0])]
+def _changes(table: pd.DataFrame) -> np.ndarray:
+    """The rows that differ from the one before."""
+    changed = np.zeros(len(table), bool)
+    changed[:1] = True
+    for _, column in table.items():
+        values = (column.cat.codes if column.dtype == "category" else column).to_numpy()
+        changed[1:] |= values[1:] != values[:-1]
+    return changed

@@ -7,7 +7,7 @@ from ..errors import GazeError
 from ..study import IDS
 from .files import Export
 from .options import MS_PER, Options, option
-from .profiles import TIMES, unit_of
+from .profiles import PLAIN, TIMES, unit_of
 from .roles import SAMPLES
 from .sheet import key
 from .trials import group_codes
@@ -22,18 +22,19 @@ def in_ms(
         if "onset" in units:
             stated = _stated_unit(role, export, roles, options) if role in roles else None
             units.setdefault(role, stated or units["onset"])
-    onset, end, duration, start = (table[r] * MS_PER.get(units.get(r, ""), np.nan) for r in TIMES)
+    times = {role: table[role] for role in TIMES}
+    for role, unit in units.items():
+        if unit != "ms" and times[role].notna().any():
+            times[role] = (times[role] * MS_PER[unit]).round(6)
+    onset, end, duration, start = times.values()
     if "duration" not in roles:
-        duration = end - onset
-    on_one_clock = (onset >= start).sum() > (onset < start).sum()
-    onset = onset - start if on_one_clock else onset
-    if set(units.values()) != {"ms"}:
-        onset, duration = onset.round(6), duration.round(6)
-    return table.assign(
-        onset_ms=onset.where(np.isfinite(onset)),
-        duration_ms=duration,
-        trial_start=start if on_one_clock else np.nan,
-    )
+        duration = (end - onset).round(6)
+    if (onset >= start).sum() > (onset < start).sum():  # they are on one clock
+        onset = (onset - start).round(6)
+    elif "trial_start" in roles:
+        table = table.assign(trial_start=np.nan)
+    onset = onset.mask(np.isinf(onset)) if np.isinf(onset).any() else onset
+    return table.assign(onset_ms=onset, duration_ms=duration)
 
 
 def _units(
@@ -46,6 +47,12 @@ def _units(
         _refuse_samples(table, export, units.get("onset", common))
     if common and times:
         if list(stated) == times and stated[times[-1]] != common:
+            if export.profile is not PLAIN:
+                insist = option("time_unit", ",".join(f"{role}={common}" for role in times))
+                raise GazeError(
+                    f"{export.profile.name} writes {times[-1]}s in {stated[times[-1]]}, not "
+                    f"{common}. Pass no time_unit or, if the file was converted, {insist}."
+                )
             units = dict.fromkeys(times, common)
         units.setdefault(times[-1], common)
     if len(times) == 2 and len(lacking := [role for role in times if role not in units]) == 1:
@@ -102,7 +109,7 @@ def _clock_ratio(table: pd.DataFrame) -> tuple[float, bool]:
     some = (viewers <= viewers.iloc[:20_000].iloc[-1]) & (table["duration"] > 0)
     table = table.loc[some, [*IDS, "eye", "onset", "end", "duration"]]
     ratio = ((table["end"] - table["onset"]) / table["duration"]).dropna().median()
-    if ratio > 0 and abs(np.log10(ratio) - 3 * round(np.log10(ratio) / 3)) < 0.1:
+    if 0 < ratio < np.inf and abs(np.log10(ratio) - 3 * round(np.log10(ratio) / 3)) < 0.1:
         return ratio, True
     some, steps = _steps(table)
     return (steps / some["duration"]).median() / 3, False

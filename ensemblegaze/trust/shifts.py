@@ -45,7 +45,7 @@ def position_shifts(study: Study) -> pd.DataFrame:
     for name in attributes if within.sum() > 0.3 * len(rows) else []:
         column = table[name].astype("str") if table[name].dtype == object else table[name]
         codes = pd.factorize(column)[0]
-        if codes.max() > 0 and not np.diff(codes)[within].any():
+        if codes.max() > 0 and (np.diff(codes)[within] != 0).mean() < 0.01:
             alike.setdefault(codes.tobytes(), {})[name] = labels(column)
     found = []
     for columns in sorted(alike.values(), key=_plainness):

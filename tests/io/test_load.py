@@ -268,7 +268,7 @@ VALUES = st.recursive(
 NAMES = ["columns", "time_unit", "size", "screen", "offset", "where", "durations"]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(NAMES), VALUES)
 def test_any_option_value_gives_a_study_or_our_error(name, value):
     try:

@@ -258,6 +258,8 @@ def test_gazepoint_keeps_the_last_valid_sample(read):
     ]
     with pytest.raises(eg.GazeError, match=r'fractions of the screen.*size="1920x1080"'):
         read(GAZEPOINT)
+    with pytest.raises(eg.GazeError, match="Gazepoint writes durations in s, not ms"):
+        read(GAZEPOINT, size="800x600", time_unit="ms")
 
 
 def test_gazepoint_folder_counts_each_viewer_once(read, tmp_path):

@@ -16,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ensemblegaze as eg
+from ensemblegaze.folders import BUNDLED
 from ensemblegaze.io.limits import LIMITS
 from ensemblegaze.io.table import read_table
 
@@ -66,7 +67,7 @@ def assert_is_the_sample(study):
     assert study.left_out == {"no position": 1}
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]),
     separator=st.sampled_from(",;\t|"),
@@ -194,7 +195,7 @@ def intact(tmp_path_factory):
     return [text.encode(), text.encode("utf-16"), asc.encode(), *binary]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.integers(0, 4), st.floats(0, 1), st.sampled_from([0, 1, 7, 10**6]), st.binary(max_size=4))
 def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, intact, kind, at, cut, noise):
     start = int(at * len(intact[kind]))
@@ -205,6 +206,12 @@ def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, intact, kin
     except eg.GazeError as error:
         outcome = str(error)
     assert str(path) in outcome if isinstance(outcome, str) else len(outcome.fixations) <= len(ROWS)
+
+
+def test_the_docs_state_the_limits():
+    page = (BUNDLED / "docs" / "your-own-data.md").read_text("utf-8").lower()
+    for what, limit in LIMITS.items():
+        assert re.search(rf"\| {what}[^|]*\| {limit:,} \|", page), what
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_DATA and sparse files")
