@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import GazeError, check_choice
 from ..parallel import spread
+from ..recipes import Recipe, apply_exclusions, get_recipe
 from ..study import Study, tally
 
 METRICS = {
@@ -102,14 +103,21 @@ def scanpath_distances(
     return result
 
 
-def distance_features(study: Study, metric: str = "dtw") -> pd.DataFrame:
-    """What the paper clusters: each viewer's row of `scanpath_distances`, with no gap in it.
+def distance_features(
+    study: Study, metric: str = "dtw", recipe: str | Recipe = "robust"
+) -> pd.DataFrame:
+    """What E1 clusters: each viewer's row of `scanpath_distances`, after the recipe's exclusions.
+
+    A viewer's 0 to themselves sets every row apart from every other, which hides groups. So
+    ``robust`` puts their mean distance to the rest there; ``paper`` keeps the 0.
 
     Viewers who can be compared with nobody are left out. Up to a fifth of the other pairs may
     have nothing to compare: each gets the mean of its two viewers' distances to the rest, and
     ``attrs["estimated_pairs"]`` counts them.
     """
-    distances = scanpath_distances(study, metric)
+    recipe = get_recipe(recipe)
+    kept, excluded = apply_exclusions(study, recipe, "viewers")
+    distances = scanpath_distances(kept, metric)
     compared = distances.count() > 1
     distances = distances.loc[compared, compared]
     lack = f"scanpaths on the same stimulus that {METRICS[metric]} can compare"
@@ -118,8 +126,8 @@ def distance_features(study: Study, metric: str = "dtw") -> pd.DataFrame:
     gaps, pairs = int(distances.isna().sum(axis=None)) // 2, comb(len(distances), 2)
     if gaps > MOST_GAPS * pairs:
         raise GazeError(f"{gaps:,} of {pairs:,} pairs of viewers have no {lack}.")
-    if gaps:
-        typical = (distances.sum() / (distances.count() - 1)).to_numpy()
-        distances = distances.mask(distances.isna(), np.add.outer(typical, typical) / 2)
-    distances.attrs["estimated_pairs"] = gaps
-    return distances
+    typical = (distances.sum() / (distances.count() - 1)).to_numpy()
+    unknown = distances.isna() | (np.eye(len(typical), dtype=bool) & (recipe.features == "effects"))
+    features = distances.mask(unknown, np.add.outer(typical, typical) / 2)
+    features.attrs = distances.attrs | {"estimated_pairs": gaps, "excluded": excluded}
+    return features

@@ -54,7 +54,7 @@ def distances(study: Study, seed: int) -> Rows:
     """Table 6's E1. Its Euclidean row shows that the paper z-scored the matrix's columns."""
     for metric, name in METRICS.items():
         if k := study.paper["k"].get(metric):
-            features = standardised(distance_features(study, metric))
+            features = standardised(distance_features(study, metric, PAPER))
             yield "Table 6", f"E1 {name}, k = {k}", best_method(features, k, seed)
 
 

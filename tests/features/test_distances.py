@@ -179,3 +179,16 @@ def test_consensus_recovers_planted_routes(metric):
     paths = {f"{v} {s}": routes[v % 2] + rng.normal(0, 30, (5, 2)) for v, s in np.ndindex(10, 6)}
     groups = eg.consensus(study_of(paths), k=2, features=lambda s: distance_features(s, metric))
     assert eg.agreement(groups.labels.to_numpy(), np.arange(10) % 2)["ari"] == 1
+
+
+def test_robust_features_recover_groups_that_the_zero_diagonal_hides():
+    gains = []
+    for seed in range(10):
+        study = eg.simulate(seed=seed)
+        truth = study.fixations.groupby("viewer")["viewer_group"].first()
+        rows = [distance_features(study, recipe=recipe) for recipe in ("paper", "robust")]
+        labels = [eg.cluster.ensemble_labels(table, 3)["consensus"] for table in rows]
+        gains.append([eg.agreement(found, truth)["ari"] for found in labels])
+    with_zero, without = np.mean(gains, axis=0)
+    assert without > with_zero + 0.2
+    pd.testing.assert_frame_equal(rows[0], eg.scanpath_distances(study))
