@@ -60,7 +60,7 @@ def consensus(
 def subspaces(
     study: Study,
     axis: Axis = "viewers",
-    k: Sequence[int | None] | None = None,
+    k: Sequence[int | None] | int | None = None,
     *,
     recipe: str | Recipe = "robust",
     seed: int = 0,
@@ -76,7 +76,7 @@ def subspaces(
 def biclusters(
     study: Study,
     axis: Axis = "viewers",
-    k: Sequence[int | None] | None = None,
+    k: Sequence[int | None] | int | None = None,
     *,
     recipe: str | Recipe = "robust",
     seed: int = 0,
@@ -92,9 +92,12 @@ def _two_way(
     method: Callable[..., Result], study: Study, axis: Axis, k: Any, recipe: Recipe, seed: int
 ) -> Result:
     item_of(axis)
-    pair = (published_k(study, recipe, "two_way"),) * 2 if k is None else k
-    if not isinstance(pair, Sequence) or len(pair) != 2:
-        raise GazeError(f"k must be a pair such as (2, 2), or None, not {k!r}.")
+    k = published_k(study, recipe, "two_way") if k is None else k
+    pair = k if isinstance(k, Sequence) else (k, k)
+    if len(pair) != 2:
+        raise GazeError(
+            f"k must be a pair such as (2, 2), one number for both, or None, not {k!r}."
+        )
     for count in pair:
         check_count("k", 1 if count is None else count)
     return _judged(method(study, axis, tuple(pair), recipe, seed), None in pair)

@@ -53,7 +53,6 @@ ROBUST = Recipe(
     published_settings=False,
     measures=(
         "count",
-        "total_duration",
         "log_duration",
         "log_duration_sd",
         "amplitude",

@@ -20,8 +20,8 @@ from .choice import BETTER, quality, sweep_of, vote
 
 Features = Callable[[Study], pd.DataFrame]
 CITATIONS = (
-    "Consensus clustering of free-viewing gaze data: new insights into human-information "
-    "interaction (EnsembleGaze).",
+    "Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026). Consensus clustering of free-viewing "
+    "gaze data: new insights into human-information interaction. arXiv:2606.30035.",
 )
 
 

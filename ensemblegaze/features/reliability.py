@@ -10,7 +10,7 @@ from ..results import Profile
 from ..study import Axis
 from .effects import Effects, joint_effects
 
-# Measures overlap (total time is count × duration). Without a floor, the tiny noise of such a
+# Measures overlap (K is made of duration and amplitude). Without a floor, the tiny noise of such a
 # combination would make a speck of curvature look like the most reliable direction.
 LEAST_SHRINKAGE = 0.02
 

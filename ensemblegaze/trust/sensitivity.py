@@ -12,7 +12,7 @@ from ..recipes import PAPER, ROBUST
 from ..study import Axis, Study
 from .resampling import repeatability
 
-TIMING = ("count", "total_duration", "log_duration", "log_duration_sd")
+TIMING = ("count", "log_duration", "log_duration_sd")
 POSITION = ("amplitude", "dispersion", "centre_distance")
 CHOICES = {
     ("robust", "all"): ROBUST,

@@ -141,6 +141,6 @@ def test_biclusters_find_a_checkerboard_that_means_hide(recipe):
 def test_two_way_k_is_chosen_by_silhouette_or_refused(method):
     study = eg.simulate(16, 20, viewer_groups=2, stimulus_groups=2)
     assert eg.agreement(method(study), planted(study, "viewers"))["ari"] == 1
-    for k, message in [(2, "pair"), ((17, 2), "only 16"), ((2, 0), "at least 1")]:
+    for k, message in [((2, 2, 2), "pair"), ((17, 2), "only 16"), ((2, 0), "at least 1")]:
         with pytest.raises(eg.GazeError, match=message):
             method(study, k=k)
