@@ -61,6 +61,7 @@ def run(
     """
     check_parameters(notebooks, parameters)
     study = load(dataset, **reading_options(parameters))
+    _check_apart(Path(dataset).expanduser().resolve(), study, out.resolve())
     print(study, flush=True)
     findings, inputs = audit(study), _inputs(study, parameters)
     settings = {"dataset": dataset, "recipe": default_recipe(study), "seed": 0, **parameters}
@@ -87,6 +88,14 @@ def run(
     return out / REPORT
 
 
+def _check_apart(data: Path, study: Study, out: Path) -> None:
+    """A folder's own tables are read, or else those below it. Results must not be among them."""
+    parents = {path.parent.resolve() for path in study.sources}
+    was_read = any(parent.is_relative_to(data) for parent in parents)
+    if was_read and (out == data or (out.is_relative_to(data) and data not in parents)):
+        raise GazeError(f"Results in {out} would be read as data. Choose a folder outside {data}.")
+
+
 def _stop_saving(notebook: nbformat.NotebookNode) -> None:
     """Whoever reruns an executed notebook in Jupyter should not bring the hidden folder back."""
     notebook.metadata.pop("papermill", None)
@@ -98,7 +107,8 @@ def _stop_saving(notebook: nbformat.NotebookNode) -> None:
 def _inputs(study: Study, parameters: Mapping[str, Any]) -> dict[str, str]:
     """Checksums of the data, and of the files and folders that parameters name."""
     named = [parameters.get(name) for name in ("images", "offset", "boxes")]
-    paths = [*study.sources, *(Path(name) for name in named if isinstance(name, str))]
+    paths = [*study.sources, *(Path(name).expanduser() for name in named if isinstance(name, str))]
+    # An offset is mostly not a path at all, and Path.exists raises on one that is too long.
     return {str(path): sha256(path) for path in paths if os.path.exists(path)}  # noqa: PTH110
 
 

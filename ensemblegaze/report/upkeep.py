@@ -1,15 +1,15 @@
 """Regenerate what a checkout commits: ``python -m ensemblegaze.report.upkeep refresh|figures``."""
 
 import argparse
+import asyncio
 import base64
 import io
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from PIL import Image
@@ -51,7 +51,7 @@ def expected(scratch: Path, notebooks: Sequence[Path]) -> None:
         for path in choose(wishes)
         if path in notebooks
     ]
-    for job, _ in _executed(jobs):
+    for job, _ in _executed(jobs, pngs=False):
         _record(job, scratch)
 
 
@@ -65,7 +65,7 @@ def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
             if not name or int(name[1]) not in renumbered:
                 continue
             if PLOTLY in output.data:
-                png = _static(output.data[PLOTLY], scale=1.5)
+                png = base64.b64decode(output.data["image/png"])
             else:
                 png = (scratch / dataset / "figures" / f"{name[0]}.png").read_bytes()
             file = f"{paper}_figure{renumbered[int(name[1])]:02}{name[2]}.png"
@@ -73,7 +73,7 @@ def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
 
 
 def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Leave no trace of the machine or the moment, and give GitHub a PNG of each plotly figure."""
+    """Leave no trace of the machine or the moment, and make the pictures small."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "injected-parameters")]
@@ -88,8 +88,8 @@ def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
                 if "execution_count" in part:
                     part.execution_count = count
     for data in (output.get("data", {}) for output in outputs(notebook)):
-        if PLOTLY in data or "image/png" in data:
-            png = _static(data[PLOTLY]) if PLOTLY in data else base64.b64decode(data["image/png"])
+        if "image/png" in data:
+            png = base64.b64decode(data["image/png"])
             data["image/png"] = base64.b64encode(_compact(png)).decode()
     return notebook
 
@@ -102,9 +102,13 @@ def _job(path: Path, out: Path, **parameters: str) -> Job:
     return Job(path, out / path.name, {"out": str(out), **parameters})
 
 
-def _executed(jobs: Sequence[Job]) -> Iterator[tuple[Job, nbformat.NotebookNode]]:
+def _executed(
+    jobs: Sequence[Job], pngs: bool = True
+) -> Iterator[tuple[Job, nbformat.NotebookNode]]:
     """The notebooks that ran through, and then an error if any did not."""
     outcomes = execute(jobs)
+    if pngs:
+        asyncio.run(_add_pngs(outcome.notebook for outcome in outcomes))
     yield from ((job, o.notebook) for job, o in zip(jobs, outcomes, strict=True) if not o.error)
     if failed := [outcome.name for outcome in outcomes if outcome.error]:
         raise GazeError(f"{', '.join(failed)} failed.")
@@ -114,13 +118,20 @@ def _record(job: Job, scratch: Path) -> None:
     record(job.target.parent / "tables", EXPECTED / job.target.parent.relative_to(scratch))
 
 
-def _static(figure: Mapping[str, Any], scale: float = 1) -> bytes:
-    import kaleido
+async def _add_pngs(notebooks: Iterable[nbformat.NotebookNode]) -> None:
+    """Give each plotly figure a PNG, which is all that GitHub shows."""
+    from kaleido import Kaleido
 
-    layout = figure["layout"]
-    size = {"width": layout.get("width", 900), "height": layout.get("height", 450), "scale": scale}
-    drawn = {"data": figure["data"], "layout": layout}
-    return kaleido.calc_fig_sync(drawn, opts={"format": "png", **size}, kopts={"mathjax": False})
+    shown = (output.get("data", {}) for notebook in notebooks for output in outputs(notebook))
+    if not (plots := [data for data in shown if PLOTLY in data]):
+        return
+    async with Kaleido(mathjax=False) as browser:  # MathJax would come from the network
+        for data in plots:
+            layout = data[PLOTLY]["layout"]
+            size = {"width": layout.get("width", 900), "height": layout.get("height", 450)}
+            figure = {"data": data[PLOTLY]["data"], "layout": layout}
+            png = await browser.calc_fig(figure, opts={"format": "png", "scale": 1.25, **size})
+            data["image/png"] = base64.b64encode(png).decode()
 
 
 def _compact(png: bytes) -> bytes:

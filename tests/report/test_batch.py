@@ -160,6 +160,16 @@ def test_plain_papermill_refuses_a_misspelt_parameter(tmp_path, write_notebook):
         papermill.execute_notebook(notebook, None, {"sede": 1}, progress_bar=False)
 
 
+@pytest.mark.parametrize(("data", "out"), [("lab/day", "lab/day"), ("lab", "lab/results")])
+def test_results_never_land_among_the_data(data, out, tmp_path, write_notebook, export, capsys):
+    (tmp_path / "lab/day").mkdir(parents=True)
+    shutil.copy(export, tmp_path / "lab/day")
+    quick = write_notebook(tmp_path / "quick.ipynb", start=False)
+    arguments = [tmp_path / data, "--notebooks", quick, "--out", tmp_path / out]
+    assert main(["run", *map(str, arguments)]) == 1
+    assert "would be read as data" in capsys.readouterr().err
+
+
 def test_each_data_set_gets_its_own_folder():
     found = batch.folders(["a/x.csv", "b/X.tsv", "c/..", "<b>.csv", "demo"], Path("out"))
     assert [path.name for path in found] == ["x", "X-2", "%2E%2E", "%3Cb%3E", "demo"]
