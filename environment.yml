@@ -59,7 +59,7 @@ dependencies:
   - ruff
   - similaritymeasures
   - uv
-  # This checkout, and two libraries that the tests compare with
+  # This checkout, which brings math-core, and two libraries that the tests compare with
   - pip:
       - --editable .
       - dtaidistance
