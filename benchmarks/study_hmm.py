@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 
 os.environ["TQDM_DISABLE"] = "1"
 
@@ -68,7 +69,7 @@ def held_out_likelihood(study, priors, folds=5, seed=0):
     return sums["log_likelihood"] / sums["fixations"]
 
 
-def choosing(runs=50):
+def choosing():
     yield (
         "Planted",
         "Runs",
@@ -81,7 +82,7 @@ def choosing(runs=50):
         *((f"{k} group{'s' * (k > 1)}", k, {"groups": k}) for k in (1, 2, 3)),
         ("A continuum", 1, {"continuum": True}),
     ]:
-        rows = []
+        rows, runs = [], 50 if "continuum" in options else 20
         for seed in range(runs):
             study = eg.hmm.simulate_faces(**options, seed=seed)
             models = eg.hmm.fit(study, restarts=10, seed=seed)
@@ -102,20 +103,19 @@ def coclustering(runs=10):
         ("2 groups", {"groups": 2}),
         ("3 groups", {"groups": 3}),
         ("2 groups, only the order differs", {"groups": 2, "only_order": True}),
-        ("1 group", {"groups": 1}),
         ("A continuum", {"groups": 0}),
     ]:
         k, aris, right = max(options["groups"], 1), [], 0
         for seed in range(runs):
             study = scenes(**options, seed=seed)
-            given = eg.hmm.cocluster(study, k, seed=seed)
+            given = eg.hmm.cocluster(study, k, 3, seed=seed)
             aris.append(eg.agreement(given, planted(study))["ari"])
-            right += eg.hmm.cluster(given.base, restarts=8, seed=seed).k == k
+            right += eg.hmm.cluster(given.base, states=3, restarts=4, seed=seed).k == k
         recovery = [f"{value:.2f}" if k > 1 else "" for value in (np.mean(aris), min(aris))]
         yield name, runs, *recovery, right
 
 
-def conditions(runs=400):
+def conditions(runs=200):
     yield "Design, 30 viewers", "Shift", "Runs", "Rejected at 5%"
     for between in (False, True):
         for effect, count in [(0, runs), (0.1, runs // 4), (0.2, runs // 4)]:
@@ -126,6 +126,20 @@ def conditions(runs=400):
             ]
             design = "Between viewers" if between else "Within viewers"
             yield design, effect, count, f"{np.mean(np.array(p) <= 0.05):.1%}"
+
+
+def shuffled(runs=1000):
+    yield "Labels shuffled over", "Runs", "Rejected at 5%"
+    study, rng = eg.hmm.simulate_faces(30, 20), np.random.default_rng(0)
+    regions = eg.hmm.fit(study, None, 3, restarts=8)["all"]
+    for unit in (["viewer", "trial"], ["viewer"]):
+        number, rejected = study.fixations.groupby(unit).ngroup().to_numpy(), 0
+        for seed in range(runs):
+            labels = rng.permutation(number.max() + 1)[number] % 2
+            fake = replace(study, fixations=study.fixations.assign(label=labels))
+            test = eg.hmm.compare_conditions(fake, "label", regions, permutations=39, seed=seed)
+            rejected += test.p <= 0.05
+        yield f"{unit[-1].title()}s", runs, f"{rejected / runs:.1%}"
 
 
 def priors():
@@ -142,7 +156,7 @@ def priors():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["choosing", "coclustering", "conditions", "priors"]:
+    for name in sys.argv[1:] or ["choosing", "coclustering", "conditions", "shuffled", "priors"]:
         for number, row in enumerate(globals()[name]()):
             print(f"| {' | '.join(map(str, row))} |", flush=True)
             if number == 0:

@@ -50,10 +50,10 @@ def likelihood_tests(source: HMMGroups | Models, study: Study | None = None) -> 
 
 
 def strategy_names(groups: HMMGroups) -> dict[int, str]:
-    """The paper's names for two groups: the one whose HMM is more spread out is ``analytic``."""
-    if groups.k != 2 or len(groups.models) != 2:
-        raise GazeError("The paper's names are for two groups with one HMM each.")
-    spread = {n: model.spread(groups.settings["length"]) for n, model in groups.models.items()}
+    """The paper's names for two groups: the wider one, as if over both eyes, is ``analytic``."""
+    if groups.k != 2 or len(groups.models) != 2 or "x" not in groups.models.features:
+        raise GazeError("The paper's names are for two groups with one HMM of position each.")
+    spread = {n: m.spread(groups.settings["length"])["x"] for n, m in groups.models.items()}
     return dict(zip(sorted(spread, key=spread.__getitem__), ["holistic", "analytic"], strict=True))
 
 

@@ -108,11 +108,11 @@ class HMM(Shown):
             moves /= moves.sum(axis=1, keepdims=True)
         return self.startprob @ moves
 
-    def spread(self, length: int) -> float:
-        """The root mean square distance of a trial's fixations from their centre, in pixels."""
+    def spread(self, length: int) -> pd.Series:
+        """The standard deviation of each feature over the first `length` fixations of trials."""
         share = Stack.of([self]).occupancy(length)[0]
         variance = self.covariances.diagonal(0, 1, 2) + (self.means - share @ self.means) ** 2
-        return float(np.sqrt(share @ variance @ np.isin(self.features, POSITION)))
+        return pd.Series(np.sqrt(share @ variance), list(self.features))
 
     def to_hmmlearn(self) -> Any:
         """The same model as a ``hmmlearn.hmm.GaussianHMM``, to sample, decode or score with."""

@@ -126,7 +126,7 @@ def by_fixation(
     }
     parts = {title: study.select(mask) for title, mask in masks.items() if mask.any()}
     figure, axes = panels(len(parts), 4, (3.3, 3), sharex=True, sharey=True)
-    figure.set_layout_engine("compressed")
+    figure.set_layout_engine("tight")
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
         gaze.heat_map(part, stimulus, ax).set_title(title)
     densities = {title: gaze.density(part, stimulus).stack() for title, part in parts.items()}
