@@ -1,4 +1,4 @@
-"""The paper's E2 as one would script it with pandas, scikit-learn and SciPy: a peer and an oracle."""
+"""The paper's E2 scripted plainly with pandas, scikit-learn and SciPy: a peer and an oracle."""
 
 import warnings
 

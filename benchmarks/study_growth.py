@@ -1,4 +1,4 @@
-"""``python -m benchmarks.study_growth``: time and peak memory as studies grow, each in a process."""
+"""``python -m benchmarks.study_growth``: time and peak memory as studies grow."""
 
 import os
 import resource

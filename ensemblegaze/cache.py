@@ -24,7 +24,7 @@ def cached_table(
     As in git's index, a file is known by its path, size, inode and both time stamps: no write
     can leave all of those alone. The entry holds its own checksum, so damage is noticed.
     """
-    paths = list(map(os.fspath, files))
+    paths = [os.fspath(file) for file in files]
     stamps = map(STAMP, map(os.stat, paths))
     key = hashlib.sha256(os.fsencode("\0".join([__version__, label, *paths])))
     key.update(marshal.dumps(list(stamps), 2))  # later versions depend on reference counts

@@ -1,6 +1,7 @@
 """How well two groupings agree, after Hungarian alignment (EnsembleGaze, section 3.6)."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy.special import entr
 from ..errors import GazeError
 from ..results import Grouping
 
-Labels = Grouping | pd.Series | ArrayLike
+Labels: TypeAlias = Grouping | pd.Series | ArrayLike
 
 
 def agreement(labels: Labels, reference: Labels) -> pd.Series:

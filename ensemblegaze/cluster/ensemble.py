@@ -12,8 +12,9 @@ from scipy.spatial.distance import cdist, pdist
 from ..errors import GazeError
 from ..features.effects import confounding
 from ..features.matrix import clustering_features, measure_profile
+from ..features.reliability import table_profile
 from ..recipes import ROBUST, Recipe, get_recipe
-from ..results import Grouping, by_size
+from ..results import Grouping, Profile, by_size
 from ..study import ITEM, OTHER, Axis, Study, item_of
 from .base import BaseMethods
 from .choice import BETTER, quality, sweep_of, vote
@@ -54,7 +55,7 @@ class Consensus(Grouping):
         return quality(self.features, self.members.assign(consensus=self.labels))
 
     def examples(self, count: int = 3) -> pd.DataFrame:
-        """``group, viewer, stimulus`` of a scanpath of each of the items nearest a group's centre."""
+        """``group, viewer, stimulus`` of scanpaths of the items nearest each group's centre."""
         offsets = self.features - self.features.groupby(self.labels).transform("mean")
         ranked = self.labels[(offsets**2).sum(axis=1).round(9).sort_values(kind="stable").index]
         chosen = ranked.groupby(ranked).head(count).sort_values(kind="stable")
@@ -101,9 +102,13 @@ def consensus(
         excluded=table.attrs.get("excluded", {}),
         caveats=describe_gaps(study, axis, table.index, caveat),
         refit=partial(consensus, axis=axis, k=k, recipe=recipe, seed=seed, features=features),
-        profile=partial(measure_profile, axis=axis, recipe=recipe),
+        profile=partial(_place, axis, recipe, features),
         replicate=ITEM[OTHER[axis]],
     )
+
+
+def _place(axis: Axis, recipe: Recipe, features: Features | None, study: Study) -> Profile:
+    return table_profile(features(study)) if features else measure_profile(study, axis, recipe)
 
 
 def describe_gaps(study: Study, axis: Axis, grouped: pd.Index, caveat: str) -> tuple[str, ...]:

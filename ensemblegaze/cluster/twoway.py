@@ -18,7 +18,7 @@ from .choice import quality, sweep, vote
 from .ensemble import CITATIONS, Consensus, consensus, describe_gaps
 
 SILHOUETTE = ("silhouette",)
-Pair = tuple[int | None, int | None]
+Pair = tuple[int | None, ...]  # k of the first axis, then of the second
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -95,6 +95,7 @@ def subspaces(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> S
     settings = {"method": "Consensus subspace clustering", "k": (first.settings["k"], k[1])}
     inherited = {field.name: getattr(first, field.name) for field in fields(first)}
     inherited |= {"settings": {**first.settings, **settings}, "caveats": (*first.caveats, *caveats)}
+    inherited["profile"] = partial(measure_profile, axis=axis, recipe=recipe)
     table = pd.DataFrame(nested).reindex(columns=first.sizes.index).astype("Int64")
     return Subspaces(**inherited, nested=table)
 

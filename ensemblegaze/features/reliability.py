@@ -82,7 +82,7 @@ def reliable_directions(effects: Effects) -> Directions:
     follows = standard.T @ scores
     signs = np.sign(follows[np.abs(follows).round(6).argmax(axis=0), np.arange(len(real))])
     ratio = (variances - 1).clip(0)
-    # An item with fewer scanpaths than the rest is drawn to the middle, or noise would set it apart.
+    # An item with unusually few scanpaths is drawn to the middle, or noise would set it apart.
     error = 1 / counts.max(axis=1, keepdims=True)
     trust = (ratio + 1) / (ratio + error / error.mean())
     columns = pd.Index([f"score_{number + 1}" for number in range(len(real))])
@@ -110,13 +110,31 @@ def profile_of(measures: pd.DataFrame, axis: Axis) -> Profile:
     items, count = directions.scores.shape
     # Pure noise reaches this ratio by chance (the Marchenko-Pastur edge).
     chance = (1 + np.sqrt(count / items)) ** 2 - 1
-    scores, kept = directions.scores.to_numpy(), [0][:count]
-    for column, ratio in enumerate(directions.signal_to_noise.iloc[1:], 1):
-        if np.isnan(ratio) or (
-            ratio > chance and not _is_bend(scores[:, kept], scores[:, column], ratio)
-        ):
+    ratios = directions.signal_to_noise.to_numpy()
+    above = directions.scores.iloc[:, : max(1, (~(ratios <= chance)).sum())]
+    return Profile(effects.items, _without_bends(above, ratios))
+
+
+def table_profile(features: pd.DataFrame) -> Profile:
+    """Place items by features that come without replicates: by their main principal components."""
+    from sklearn.utils.extmath import randomized_svd
+
+    values = standardised(features).to_numpy()
+    vectors, sizes, _ = randomized_svd(values, min(10, *values.shape), random_state=0)
+    main = sizes**2 > 0.1 * sizes[0] ** 2
+    scores = pd.DataFrame(vectors[:, main] * np.sqrt(len(values)), features.index)
+    scores = scores.rename(columns=lambda number: f"score_{number + 1}")
+    # The noise is unknown. Allowing for a tenth drops more bends, which is the cautious error.
+    return Profile(features, _without_bends(scores, np.full(len(sizes), 9.0)))
+
+
+def _without_bends(scores: pd.DataFrame, signal_to_noise: np.ndarray) -> pd.DataFrame:
+    values = scores.to_numpy()
+    kept: list[int] = []
+    for column in range(values.shape[1]):
+        if not (kept and _is_bend(values[:, kept], values[:, column], signal_to_noise[column])):
             kept.append(column)
-    return Profile(effects.items, directions.scores.iloc[:, kept])
+    return scores.iloc[:, kept]
 
 
 def _is_bend(earlier: np.ndarray, score: np.ndarray, signal_to_noise: float) -> bool:

@@ -47,7 +47,7 @@ def coassociation(groups: Consensus, ax: Axes | None = None) -> Axes:
     together = (votes[:, None] == votes).mean(axis=2)
     mesh = ax.pcolormesh(edges, edges, together, cmap="Greys", vmin=0, vmax=1)
     bar = ax.figure.colorbar(mesh, ax=ax, label="Methods that put the pair together", shrink=0.7)
-    bar.set_ticks(np.linspace(0, 1, 4), labels=["0/3", "1/3", "2/3", "3/3"])
+    bar.set_ticks([0, 1 / 3, 2 / 3, 1], labels=["0/3", "1/3", "2/3", "3/3"])
     for group, end in groups.sizes.cumsum().items():
         start = end - groups.sizes[group]
         corners = [start, end, end, start, start], [start, start, end, end, start]

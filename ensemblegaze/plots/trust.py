@@ -28,7 +28,7 @@ def scores(verdict: Verdict) -> Figure:
     if len(table) <= MOST_NAMED:
         ranks.set_xticks(table["rank"], [shorten(i, 12) for i in table.index], rotation=90, size=7)
     values, names = [rows["score"] for _, rows in groups], [f"Group {g}" for g, _ in groups]
-    counts.hist(values, bins, stacked=True, color=shades, label=names, edgecolor="white")
+    counts.hist(values, list(bins), stacked=True, color=shades, label=names, edgecolor="white")
     if verdict.labels is not None:
         counts.legend(fontsize=8)
     axis = verdict.axis.capitalize()

@@ -18,7 +18,7 @@ MANY_SHORT = 0.2  # of a viewer's fixations; a well-tuned detector leaves a few 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Shown):
-    """`findings` has a row for each check (``count``, ``of``, ``note``); `viewers` their quality."""
+    """`findings` has each check's ``count``, ``of`` and ``note``; `viewers` their quality."""
 
     study: Study
     findings: pd.DataFrame

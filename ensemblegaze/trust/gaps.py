@@ -79,7 +79,7 @@ def _detectable(items: int, directions: int) -> float:
         return find_gaps(cloud / cloud.std(axis=0) @ rotation, number).k > 1
 
     def enough(separation: float) -> bool:
-        return np.mean([found(separation, number) for number in range(TRIES)]) >= POWER
+        return sum(found(separation, number) for number in range(TRIES)) >= POWER * TRIES
 
     grid = [3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 30]
     return [*grid, np.inf][bisect_left(grid, True, key=enough)]

@@ -174,3 +174,15 @@ def test_hall_and_gengs_tasks_are_recovered(shared):
     task = pd.Series(study.viewers.str.startswith("ADC"), study.viewers)
     assert eg.agreement(eg.consensus(study, k=2), task)["ari"] >= 0.7
     assert eg.audit(study).findings.loc["Viewers with many short fixations", "count"] > 10
+
+
+def test_a_grouping_on_other_features_is_judged_on_those():
+    study = eg.simulate(viewer_groups=1)
+    side = study.fixations["viewer"].str[1:].astype(int) % 2
+    noise = np.random.default_rng(0).normal(size=len(side))
+    study = replace(study, fixations=study.fixations.assign(pupil=side + noise))
+    groups = eg.consensus(
+        study, k=2, features=lambda s: s.fixations.groupby("viewer")[["pupil"]].mean()
+    )
+    assert eg.verdict(groups).holds
+    assert eg.verdict(study).kind == "continuum"
