@@ -38,8 +38,10 @@ test: $(READY)
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet -n 2 --dist loadfile
 
+# The environment's own kernel comes before the user's. In a container, the user is often root.
 lab: $(READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks/01_ingest.ipynb --ServerApp.root_dir=.
+	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter-lab notebooks/01_ingest.ipynb --ServerApp.root_dir=. \
+	  $(if $(filter 0,$(shell id -u)),--allow-root)
 
 site: $(READY)
 	$(BIN)/ensemblegaze site site
