@@ -125,10 +125,11 @@ def by_fixation(
         f"Fixation {t + 1}": shown & (place == t) for t in range(count)
     }
     parts = {title: study.select(mask) for title, mask in masks.items() if mask.any()}
-    figure, axes = panels(len(parts), 4, (3.3, 3), sharex=True, sharey=True)
-    figure.set_layout_engine("tight")
+    left, right, bottom, top = gaze.frame(study, stimulus)
+    width = 2 + 2.4 * min((right - left) / (bottom - top), 2)  # with room for labels and scale
+    figure, axes = panels(len(parts), 2, (width, 3))
     for ax, (title, part) in zip(axes, parts.items(), strict=True):
-        gaze.heat_map(part, stimulus, ax).set_title(title)
+        gaze.heat_map(part, stimulus, ax).set(title=title, xlim=(left, right), ylim=(bottom, top))
     densities = {title: gaze.density(part, stimulus).stack() for title, part in parts.items()}
     table = pd.concat(densities, names=["map", "y", "x"]).round(3).to_frame("percent")
     return figure, table[table["percent"] >= 0.01]
