@@ -11,7 +11,7 @@ from ensemblegaze.io.datasets import DATASETS, is_simulated, locate
 from ensemblegaze.report.cells import tagged
 from ensemblegaze.report.execute import KERNEL_ENVIRONMENT
 from ensemblegaze.report.figures import PLOTLY
-from ensemblegaze.report.regeneration import EXPECTED, differences
+from ensemblegaze.report.regeneration import EXPECTED, VERSIONS, differences
 
 REAL = {name: locate(name) for name in DATASETS if not is_simulated(name)}
 
@@ -38,6 +38,7 @@ class Tables(pytest.Item):
 class Notebook(IPyNbFile):
     def collect(self):
         self.skip_compare += (PLOTLY,)  # it changes with plotly's version; its table is compared
+        self.sanitize_patterns[VERSIONS] = ""
         if missing := [name for name, folder in REAL.items() if not folder]:
             reason = f"no {', '.join(missing)}: run ensemblegaze fetch, or set ENSEMBLEGAZE_DATA"
             self.add_marker(pytest.mark.skip(reason=reason))

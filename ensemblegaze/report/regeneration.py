@@ -8,6 +8,7 @@ import csv
 import gzip
 import io
 import math
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,7 @@ EXPECTED = BUNDLED / "tests" / "expected"
 # The notebooks that are run on each simulated data set. The real data's are the committed ones.
 SIMULATED = {"demo": ["all"], "demo_faces": ["9"]}
 RELATIVE, ABSOLUTE = 1e-4, 1e-6
+VERSIONS = r"\(Python \d[^)]*\)"  # of the libraries, in a methods paragraph
 PLAIN_BYTES = 8_000  # a larger table is compressed
 
 
@@ -73,6 +75,8 @@ def _first_change(old: list[list[str | float]], new: list[list[str | float]]) ->
 
 
 def _same(was: str | float, now: str | float) -> bool:
+    if isinstance(was, str) and isinstance(now, str):
+        return re.sub(VERSIONS, "", was) == re.sub(VERSIONS, "", now)
     if isinstance(was, str) or isinstance(now, str) or (was.is_integer() and now.is_integer()):
         return was == now
     return math.isclose(was, now, rel_tol=RELATIVE, abs_tol=ABSOLUTE)

@@ -29,6 +29,13 @@ def test_a_change_beyond_the_tolerance_is_found(change, message, rows, tmp_path)
     assert [message in line for line in found] == ([True] if message else [])
 
 
+def test_the_versions_in_a_methods_paragraph_may_differ(tmp_path):
+    write_csv(tmp_path / "run/t.csv", pd.Series(["We used it (Python 3.11.7, numpy 2.4.6)."]))
+    record(tmp_path / "run", tmp_path / "expected")
+    write_csv(tmp_path / "run/t.csv", pd.Series(["We used it (Python 3.13.0, numpy 2.5.0)."]))
+    assert list(differences(tmp_path / "run", tmp_path / "expected")) == []
+
+
 def test_missing_and_new_tables_are_found(tmp_path):
     write_csv(old := tmp_path / "run/a.csv", TABLE)
     record(tmp_path / "run", tmp_path / "expected")
