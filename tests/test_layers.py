@@ -18,7 +18,7 @@ LAYERS = [
     {"cluster", "hmm"},
     {"trust"},
     {"plots"},
-    {"api", "api_hmm"},
+    {"api"},
     {"report", "cli", "__main__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
