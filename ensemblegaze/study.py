@@ -151,10 +151,16 @@ class Study:
         return Scanpaths(index, rows, np.r_[0, np.bincount(owner).cumsum()])
 
     def __repr__(self) -> str:
-        return (
-            f"{self.title}: {len(self.viewers):,} viewers × {len(self.stimuli):,} stimuli, "
-            f"{len(self.scanpaths().index):,} scanpaths, {len(self.fixations):,} fixations"
+        viewers, stimuli, paths, fixations = (
+            f"{len(things):,} {one if len(things) == 1 else many}"
+            for things, one, many in [
+                (self.viewers, "viewer", "viewers"),
+                (self.stimuli, "stimulus", "stimuli"),
+                (self.scanpaths().index, "scanpath", "scanpaths"),
+                (self.fixations, "fixation", "fixations"),
+            ]
         )
+        return f"{self.title}: {viewers} × {stimuli}, {paths}, {fixations}"
 
 
 def tally(reasons: Mapping[str, ArrayLike], counts: dict[str, int]) -> np.ndarray:

@@ -95,6 +95,7 @@ def consensus(
         settings={
             "method": "Consensus clustering",
             "recipe": recipe,
+            "measures": "own" if features else "recipe",
             "k": k,
             "seed": seed,
             "citations": CITATIONS,

@@ -92,7 +92,11 @@ def subspaces(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> S
             caveats.append(f"Group {group} has no second step: {error}")
     if not nested:
         raise GazeError(caveats[0])
-    settings = {"method": "Consensus subspace clustering", "k": (first.settings["k"], k[1])}
+    settings = {
+        "method": "Consensus subspace clustering",
+        "measures": "recipe",
+        "k": (first.settings["k"], k[1]),
+    }
     inherited = {field.name: getattr(first, field.name) for field in fields(first)}
     inherited |= {"settings": {**first.settings, **settings}, "caveats": (*first.caveats, *caveats)}
     inherited["profile"] = partial(measure_profile, axis=axis, recipe=recipe)
@@ -121,7 +125,12 @@ def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> 
     model = SpectralBiclustering(
         tuple(chosen), n_components=vectors, n_best=min(3, vectors), random_state=seed
     ).fit(matrix.to_numpy() * weights)
-    settings = {"method": "Spectral biclustering", "recipe": recipe, "k": tuple(chosen)}
+    settings = {
+        "method": "Spectral biclustering",
+        "recipe": recipe,
+        "measures": "recipe",
+        "k": tuple(chosen),
+    }
     return Biclusters(
         labels=pd.Series(by_size(model.row_labels_), matrix.index, name="group"),
         columns=pd.Series(by_size(model.column_labels_), matrix.columns, name="column_group"),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import GazeError, check_count
 from ..recipes import Recipe, apply_exclusions, get_recipe
-from ..study import IDS, Study, describe_counts, tally
+from ..study import IDS, NUMBERS, Study, describe_counts, tally
 
 POSITION = ("x", "y")
 Columns = str | Sequence[str] | None
@@ -82,7 +82,7 @@ def read_trials(
     extra = [name for name in dict.fromkeys(by + features) if name not in (*IDS, *POSITION)]
     for name in extra:
         study.require(name, "This HMM analysis")
-    table = study.fixations
+    table = study.fixations.filter(dict.fromkeys([*IDS, *NUMBERS, "viewer_known", *extra]))
     inherited = {n: table["stimulus"].map(study.stimuli[n]) for n in extra if n not in table}
     table = table.assign(_row=np.arange(len(table)), **inherited)
     for name in features:

@@ -32,11 +32,7 @@ def methods(*results: Any) -> str:
         if result.excluded:
             counts = describe_counts(result.excluded)
             sentences.append(f"Analyses of {result.axis} left out fixations ({counts}).")
-        if (
-            result.axis
-            and getattr(result, "replicate", None) != "trial"
-            and "states" not in settings
-        ):
+        if settings.pop("measures", None) == "recipe":
             sentences.append(_features(study, recipe))
         describe = _verdict if isinstance(result, Verdict) else _grouping
         sentences += [describe(result, recipe, settings), *result.caveats]
@@ -75,8 +71,9 @@ def _grouping(groups: Any, recipe: Recipe, settings: dict[str, Any]) -> str:
 def _verdict(verdict: Verdict, recipe: Recipe, settings: dict[str, Any]) -> str:
     if verdict.kind == "too_little_data":
         return f"There was too little data to test whether the {verdict.axis} form groups."
+    basis = f"judging {settings['judged']}" if settings.get("judged") else "no grouping given"
     return (
-        f"To test whether the {verdict.axis} form groups ({recipe.name} recipe, seed "
+        f"To test whether the {verdict.axis} form groups ({basis}, {recipe.name} recipe, seed "
         f"{settings['seed']}), the {PLURAL[verdict.evidence['replicate']]} were split into random "
         f"halves {verdict.evidence['splits']} times and each half was analysed afresh; if the "
         f"differences repeated, a search for gaps was compared with the same search in "

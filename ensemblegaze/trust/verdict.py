@@ -114,6 +114,7 @@ def verdict(
     caveats = tuple(filter(None, [confounding(study.scanpaths().index, axis)]))
     evidence = {"items": items, "replicate": replicate, "replicates": replicates}
     settings = {"method": "Verdict", "recipe": recipe, "splits": splits, "seed": seed}
+    settings |= {"judged": given.settings["method"]} if given else {"measures": "recipe"}
     result = Verdict("too_little_data", study, axis, evidence, settings, excluded, caveats)
     if items < LEAST_ITEMS or replicates < LEAST_REPLICATES:
         return result
