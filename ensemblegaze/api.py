@@ -18,7 +18,7 @@ from .hmm.variational import as_counts
 from .io.model_file import read_model_file, write_model_file
 from .recipes import Recipe, get_recipe, published_k
 from .results import Grouping
-from .study import Axis, Study, item_of
+from .study import Axis, Study, check_study, item_of
 from .trust.gaps import find_gaps
 from .trust.verdict import verdict
 
@@ -53,7 +53,10 @@ def consensus(
     [12, 10, 8]
     """
     recipe = get_recipe(recipe)
+    check_study(study)
     item_of(axis)
+    if not (features is None or callable(features)):
+        raise GazeError("features must be a function of a study, such as lambda study: table.")
     if k is None and features is None:
         k = published_k(study, recipe, axis)
     groups = ensemble.consensus(study, axis, k, recipe, seed, features)
@@ -101,6 +104,7 @@ def biclusters(
 def _two_way(
     method: Callable[..., Result], study: Study, axis: Axis, k: Any, recipe: Recipe, seed: int
 ) -> Result:
+    check_study(study)
     item_of(axis)
     k = published_k(study, recipe, "two_way") if k is None else k
     pair = k if isinstance(k, Sequence) else (k, k)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from .errors import GazeError, check_choice
-from .study import Study, describe_counts, tally
+from .study import Study, check_study, describe_counts, tally
 
 Scaling = Literal["raw", "z"]
 
@@ -82,6 +82,7 @@ def get_recipe(recipe: str | Recipe) -> Recipe:
 
 def apply_exclusions(study: Study, recipe: Recipe, axis: str) -> tuple[Study, dict[str, int]]:
     """The study as a recipe analyses it, and the fixations left out, counted by reason."""
+    check_study(study)
     table = study.fixations
     reasons = {}
     if recipe.min_duration_ms:

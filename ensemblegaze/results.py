@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .study import Axis, Study, describe_counts
+from .study import Axis, Study, describe_counts, some_ids
 
 
 class Shown:
@@ -94,17 +94,14 @@ class Grouping(Shown):
         )
         if self.excluded:
             text += f" Fixations left out ({describe_counts(self.excluded)})."
+        if len(alone := self.labels.index[~self.labels.duplicated(keep=False)]):
+            text += f" Alone in a group, so more an outlier than a type: {some_ids(alone)}."
         chosen = [f"k was chosen automatically. {self.verdict}"] if self.judge else []
         return " ".join([text, *self.caveats, *chosen])
 
     def details(self) -> pd.DataFrame:
-        def some(ids: pd.Index) -> str:
-            return ", ".join(ids[:8]) + (", …" if len(ids) > 8 else "")
-
-        members = {
-            group: some(ids) for group, ids in self.labels.groupby(self.labels).groups.items()
-        }
-        return self.sizes.to_frame().assign(**{self.axis: pd.Series(members)})
+        members = self.labels.groupby(self.labels).apply(lambda group: some_ids(group.index))
+        return self.sizes.to_frame().assign(**{self.axis: members})
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The one data type: a table of fixations, with what is known about the stimuli."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -176,3 +176,12 @@ def tally(reasons: Mapping[str, ArrayLike], counts: dict[str, int]) -> np.ndarra
 
 def describe_counts(counts: Mapping[str, int]) -> str:
     return "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+
+
+def some_ids(ids: Sequence[str], most: int = 8) -> str:
+    return ", ".join(map(str, ids[:most])) + (", …" if len(ids) > most else "")
+
+
+def check_study(study: object) -> None:
+    if not isinstance(study, Study):
+        raise GazeError(f"Expected a study from ensemblegaze.load, not {type(study).__name__}.")

@@ -15,7 +15,7 @@ from ..features.matrix import clustering_features, measure_profile
 from ..features.reliability import table_profile
 from ..recipes import ROBUST, Recipe, get_recipe
 from ..results import Grouping, Profile, by_size
-from ..study import ITEM, OTHER, Axis, Study, item_of
+from ..study import ITEM, OTHER, Axis, Study, item_of, some_ids
 from .base import BaseMethods
 from .choice import BETTER, quality, sweep_of, vote
 
@@ -95,7 +95,7 @@ def consensus(
         settings={
             "method": "Consensus clustering",
             "recipe": recipe,
-            "measures": "own" if features else "recipe",
+            "measures": table.attrs.get("metric", "the user's features") if features else "matrix",
             "k": k,
             "seed": seed,
             "citations": CITATIONS,
@@ -115,7 +115,7 @@ def _place(axis: Axis, recipe: Recipe, features: Features | None, study: Study) 
 def describe_gaps(study: Study, axis: Axis, grouped: pd.Index, caveat: str) -> tuple[str, ...]:
     """Sentences on what a grouping could not cover."""
     lost = (study.viewers if axis == "viewers" else study.stimuli.index).difference(grouped)
-    some = ", ".join(lost[:8]) + (", …" if len(lost) > 8 else "")
+    some = some_ids(lost)
     return tuple(filter(None, [caveat, some and f"No usable fixation, so no group: {some}."]))
 
 

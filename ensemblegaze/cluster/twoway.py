@@ -94,8 +94,8 @@ def subspaces(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> S
         raise GazeError(caveats[0])
     settings = {
         "method": "Consensus subspace clustering",
-        "measures": "recipe",
-        "k": (first.settings["k"], k[1]),
+        "measures": "tensor",
+        "k": (first.settings["k"], k[1] or [labels.nunique() for labels in nested.values()]),
     }
     inherited = {field.name: getattr(first, field.name) for field in fields(first)}
     inherited |= {"settings": {**first.settings, **settings}, "caveats": (*first.caveats, *caveats)}
@@ -122,18 +122,27 @@ def biclusters(study: Study, axis: Axis, k: Pair, recipe: Recipe, seed: int) -> 
             f"many columns, but the unfolded tensor is {len(matrix)} × {matrix.shape[1]}."
         )
     vectors = min(6, min(matrix.shape) - 2) or 1
+    values = matrix.to_numpy() * weights
+    rows, columns = np.arange(len(values)), np.arange(values.shape[1])
+    if recipe.ties == "content":  # or k-means' starts would depend on the names
+        rows, columns = (
+            np.lexsort([(values**power).sum(along).round(6) for power in (4, 3)])
+            for along in (1, 0)
+        )
     model = SpectralBiclustering(
         tuple(chosen), n_components=vectors, n_best=min(3, vectors), random_state=seed
-    ).fit(matrix.to_numpy() * weights)
+    ).fit(values[np.ix_(rows, columns)])
     settings = {
         "method": "Spectral biclustering",
         "recipe": recipe,
-        "measures": "recipe",
+        "measures": "tensor",
         "k": tuple(chosen),
     }
     return Biclusters(
-        labels=pd.Series(by_size(model.row_labels_), matrix.index, name="group"),
-        columns=pd.Series(by_size(model.column_labels_), matrix.columns, name="column_group"),
+        labels=pd.Series(by_size(model.row_labels_[rows.argsort()]), matrix.index, name="group"),
+        columns=pd.Series(
+            by_size(model.column_labels_[columns.argsort()]), matrix.columns, name="column_group"
+        ),
         matrix=matrix,
         weights=weights,
         features=features,

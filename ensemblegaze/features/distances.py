@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import GazeError, check_choice
 from ..parallel import spread
 from ..recipes import Recipe, apply_exclusions, get_recipe
-from ..study import Study, tally
+from ..study import Study, check_study, tally
 
 METRICS = {
     "euclidean": "Euclidean",
@@ -49,6 +49,7 @@ def scanpath_distances(
     """
     from . import _distances
 
+    check_study(study)
     check_choice("metric", metric, METRICS)
     scanpaths = study.scanpaths()
     viewers, stimuli = scanpaths.index.levels[:2]

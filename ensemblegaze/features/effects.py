@@ -1,5 +1,6 @@
 """Viewer and stimulus effects, fitted together, so that neither is mistaken for the other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..study import ITEM, OTHER, Axis, item_of
 
 @dataclass(frozen=True)
 class Effects:
-    """The least-squares fit of ``measure = item + other + residual``, for each measure."""
+    """The fit of ``measure = item + other + residual``, for each measure."""
 
     items: pd.DataFrame  # each item's mean, had it met the average item of the other axis
     others: pd.DataFrame  # centred
@@ -52,6 +53,8 @@ def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
 
     Between sets of items that share nothing on the other axis, the difference is unknowable.
     It is given to the other axis, so that items are not grouped by what they happened to meet.
+    Where they share little, least squares would hand the error of those few cells to a whole set.
+    So that difference is believed only as far as items differ anyway.
     """
     item, ids = codes_of(measures.index, item_of(axis))
     other, other_ids = codes_of(measures.index, ITEM[OTHER[axis]])
@@ -66,34 +69,59 @@ def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
         cells = cells * valid
         return cells - (by_other @ cells / other_counts.clip(1))[other] * valid
 
-    # Conjugate gradients on all measures at once. A complete design takes one step.
-    effects = np.zeros_like(counts)
-    gradient = by_item @ beyond_others(values)
-    step = gradient / counts.clip(1)
-    size = (gradient * step).sum(axis=0)
-    enough = 1e-24 * (values**2).sum(axis=0)
-    for _ in range(10 * len(ids)):
-        if not (active := size > enough).any():
-            break
-        curvature = by_item @ beyond_others(step[item])
-        length = np.divide(size, (step * curvature).sum(axis=0), np.zeros_like(size), where=active)
-        effects += length * step
-        gradient -= length * curvature
-        previous, size = size, (gradient**2 / counts.clip(1)).sum(axis=0)
-        step = gradient / counts.clip(1) + step * size / np.where(active, previous, np.inf)
+    def normal(effects: np.ndarray) -> np.ndarray:
+        return by_item @ beyond_others(effects[item])
 
     sets = linked_sets(measures.index, axis).to_numpy()
     seen, by_set = (counts > 0).astype(float), _summer(sets)
+    totals, enough = by_item @ beyond_others(values), 1e-24 * (values**2).sum(axis=0)
+    effects = _solve(normal, totals, counts.clip(1), enough)
+    residuals = beyond_others(values - effects[item])
+    within, contrasts = (
+        valid.sum(axis=0) - (other_counts > 0).sum(axis=0),
+        seen.sum(axis=0) - len(set(sets)),
+    )
+    freedom = within - contrasts
+
+    # The ridge of a mixed model, noise over true variance, estimated by Henderson's third method.
+    noise = (residuals**2).sum(axis=0) / np.where(freedom > 0, freedom, np.inf)
+    signal = ((effects * totals).sum(axis=0) - contrasts * noise) / within.clip(1)
+    ridge = noise / np.maximum(signal, 1e-6 * noise + 1e-300)
+    effects = _solve(
+        lambda x: normal(x) + ridge * x, totals, counts.clip(1) + ridge, enough / (1 + ridge)
+    )
+    effects *= 1 + ridge / counts.clip(1)  # undoes the ridge wherever the design is well linked
     effects = (effects - (by_set @ effects / (by_set @ seen).clip(1))[sets]) * seen
     others = by_other @ ((values - effects[item]) * valid) / other_counts.clip(1)
-    parameters = seen.sum(axis=0) + (other_counts > 0).sum(axis=0) - sets.max() - 1
     return Effects(
         items=pd.DataFrame(effects + grand, ids, measures.columns),
         others=pd.DataFrame(others, other_ids, measures.columns),
-        residuals=(values - effects[item] - others[other]) * valid,
+        residuals=residuals,
         counts=counts,
-        freedom=valid.sum(axis=0) - parameters,
+        freedom=freedom,
     )
+
+
+def _solve(
+    times: Callable[[np.ndarray], np.ndarray],
+    totals: np.ndarray,
+    diagonal: np.ndarray,
+    enough: np.ndarray,
+) -> np.ndarray:
+    """Conjugate gradients on all columns at once. A complete design takes one step."""
+    solution, gradient = np.zeros_like(totals), totals.copy()
+    step = gradient / diagonal
+    size = (gradient * step).sum(axis=0)
+    for _ in range(10 * len(totals)):
+        if not (active := size > enough).any():
+            break
+        curvature = times(step)
+        length = np.divide(size, (step * curvature).sum(axis=0), np.zeros_like(size), where=active)
+        solution += length * step
+        gradient -= length * curvature
+        previous, size = size, (gradient**2 / diagonal).sum(axis=0)
+        step = gradient / diagonal + step * size / np.where(active, previous, np.inf)
+    return solution
 
 
 def _summer(codes: np.ndarray) -> sparse.csc_array:

@@ -1,13 +1,14 @@
 """Groups of viewers with an HMM each: VHEM, and its co-clustering across stimuli."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from ..cluster.agreement import agreement
 from ..errors import GazeError, check_count
+from ..features.effects import confounding
 from ..features.reliability import profile_of
 from ..results import Grouping, Profile, by_size
 from ..study import Axis, Study
@@ -142,21 +143,15 @@ def group(
         "citations": CITATIONS + (COCLUSTERING,) * across,
     }
 
-    def refit(study: Study) -> HMMGroups:
-        return group(base.refit(study), k, states, min(restarts, QUICK_RESTARTS), seed, length)
-
-    def profile(study: Study) -> Profile:
-        trials = base.trials(study)
-        return layout_profile(trials) if across else profile_of(describe_trials(trials), axis)
-
     return HMMGroups(
         labels=pd.Series(labels, ids, name="group"),
         study=base.own_study(),
         axis=axis,
         settings=settings,
         excluded=base.excluded,
-        refit=refit,
-        profile=profile,
+        caveats=tuple(filter(None, [confounding(base.own_study().scanpaths().index, axis)])),
+        refit=partial(_refit, base, k, states, min(restarts, QUICK_RESTARTS), seed, length),
+        profile=partial(_profile, base),
         replicate="stimulus" if across else "trial" if axis == "viewers" else "viewer",
         models=Models(hmms, ("group", *base.by[1:]), settings, base.recipe, study=base.study),
         base=base,
@@ -164,3 +159,16 @@ def group(
         history=solution.history,
         outcomes=[(start.labels, start.history[-1]) for start in starts],
     )
+
+
+def _refit(
+    base: Models, k: int, states: int, restarts: int, seed: int, length: int, study: Study
+) -> HMMGroups:
+    return group(base.refit(study), k, states, restarts, seed, length)
+
+
+def _profile(base: Models, study: Study) -> Profile:
+    trials = base.trials(study)
+    if len(base.by) > 1:
+        return layout_profile(trials)
+    return profile_of(describe_trials(trials), axis_of(base))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import GazeError, check_count
 from ..recipes import Recipe, apply_exclusions, get_recipe
-from ..study import IDS, NUMBERS, Study, describe_counts, tally
+from ..study import IDS, NUMBERS, Study, check_study, describe_counts, tally
 
 POSITION = ("x", "y")
 Columns = str | Sequence[str] | None
@@ -74,8 +74,7 @@ def read_trials(
     study: Study, by: Columns = None, features: Columns = POSITION, recipe: str | Recipe = "robust"
 ) -> Trials:
     """The trials that a recipe keeps. `by` names columns that have one value in each trial."""
-    if not isinstance(study, Study):
-        raise GazeError(f"Expected a study from ensemblegaze.load, not {type(study).__name__}.")
+    check_study(study)
     by, features = as_columns(by), as_columns(features)
     if not features:
         raise GazeError("An HMM needs at least one feature, such as 'x'.")

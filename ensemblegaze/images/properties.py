@@ -6,7 +6,7 @@ from ..cache import cached_table
 from ..errors import GazeError
 from ..parallel import spread
 from ..recipes import Recipe, get_recipe
-from ..study import Study
+from ..study import Study, check_study
 from .boxes import boxes_of
 from .colour import CHANNELS, channel_means, colour_classes
 from .pixels import image_paths, read_bgr
@@ -29,6 +29,7 @@ def image_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFr
     >>> eg.image_properties(eg.load("demo")).columns[:2].tolist()
     ['hue', 'intensity']
     """
+    check_study(study)
     recipe = get_recipe(recipe)
     paths = image_paths(study, "Measuring hue and intensity")
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from matplotlib.colors import to_rgb
 
+from ..study import some_ids
 from .style import NEUTRAL, colour
 
 
@@ -22,7 +23,7 @@ def alluvial(labels: pd.DataFrame, title: str = "") -> go.Figure:
     groups = [group for _, column in labels.items() for group in sorted(column.unique())]
     colours = [NEUTRAL if isinstance(group, str) else colour(int(group)) for group in groups]
     ribbons = [
-        (source, target, len(ids), _faded(colours[first]), _some(ids))
+        (source, target, len(ids), _faded(colours[first]), escape(some_ids(ids, 6)))
         for left, right in pairwise(nodes)
         for (first, source, target), ids in nodes.groupby(
             [nodes[0], nodes[left], nodes[right]]
@@ -66,7 +67,3 @@ def flows(labels: pd.DataFrame) -> pd.Series:
 
 def _faded(hex_colour: str) -> str:
     return "rgba({:.0f},{:.0f},{:.0f},0.4)".format(*(255 * part for part in to_rgb(hex_colour)))
-
-
-def _some(ids: pd.Index) -> str:
-    return escape(", ".join(map(str, ids[:6])) + (", …" if len(ids) > 6 else ""))

@@ -70,6 +70,8 @@ def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
                 png = (scratch / dataset / "figures" / f"{name[0]}.png").read_bytes()
             file = f"{paper}_figure{renumbered[int(name[1])]:02}{name[2]}.png"
             write_whole(BUNDLED / "figures" / file, _compact(png))
+    if (headline := scratch / "mit1003" / "figures" / "08_judged_stimuli.png").exists():
+        write_whole(BUNDLED / "figures" / "verdict_mit1003.png", _compact(headline.read_bytes()))
 
 
 def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -47,14 +47,20 @@ def association(
     and the p-value from shuffling the known values.
     """
     check_count("permutations", permutations)
-    values = item_values(result.study, result.axis, known) if isinstance(known, str) else known
+    values = (
+        item_values(result.study, result.axis, known) if isinstance(known, str) else _by_id(known)
+    )
     tested = {"groups": result.labels}
     if not isinstance(result, Grouping) and result.scores is not None:
         tested["score"] = result.scores["score"]
     rows = {}
     for name, ours in tested.items():
         if ours is not None:
-            ours, theirs = ours.align(values.dropna(), join="inner")
+            ours, theirs = ours.align(
+                values.replace([np.inf, -np.inf], np.nan).dropna().infer_objects(), join="inner"
+            )
+            if theirs.empty:
+                raise GazeError(f"The known values' ids are not those of the {result.axis}.")
             if theirs.nunique() < 2:
                 raise GazeError(f"The known values do not differ between the {result.axis} tested.")
             shared, p = overlap_test(_design(ours), _design(theirs), permutations, seed)
@@ -71,9 +77,17 @@ def item_values(study: Study, axis: Axis, column: str) -> pd.Series:
     if column not in study.fixations:
         choices = [*study.fixations.columns[7:], *(study.stimuli if axis == "stimuli" else [])]
         raise GazeError(f"{study.name} has no column {column!r} for {axis}. It has {choices}.")
-    values = study.fixations.groupby(ITEM[axis])[column]
+    return _by_id(study.fixations[column].set_axis(study.fixations[ITEM[axis]]))
+
+
+def _by_id(known: pd.Series) -> pd.Series:
+    """One value for each id. Counting an id once for each of its rows would fake significance."""
+    known = pd.Series(known)
+    values = known.groupby(known.index.astype(str))
     if (mixed := values.nunique() > 1).any():
-        raise GazeError(f"{column!r} varies within {ITEM[axis]} {mixed.idxmax()!r}.")
+        raise GazeError(
+            f"{known.name!r} varies within {known.index.name or 'id'} {mixed.idxmax()!r}."
+        )
     return values.first()
 
 

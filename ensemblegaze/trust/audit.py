@@ -9,7 +9,7 @@ from ..features.effects import confounding
 from ..features.measures import MEANINGS, scanpath_measures
 from ..recipes import ROBUST
 from ..results import Shown
-from ..study import ITEM, Axis, Study, describe_counts
+from ..study import ITEM, Axis, Scanpaths, Study, check_study, describe_counts, some_ids
 
 FEW_FIXATIONS = 3
 SHORT = f"share_of_fixations_under_{ROBUST.min_duration_ms:g}_ms"
@@ -61,6 +61,7 @@ def audit(study: Study) -> Audit:
     """
     from .shifts import position_shifts
 
+    check_study(study)
     table, paths, quality = study.fixations, study.scanpaths(), data_quality(study, "viewers")
     rows, cells = len(table), len(quality) * len(study.stimuli)
     durations, left_out = table["duration_ms"], sum(study.left_out.values())
@@ -83,6 +84,11 @@ def audit(study: Study) -> Audit:
             f"Fewer than {FEW_FIXATIONS} fixations.",
         ),
         "Missing durations": (durations.isna().sum(), rows, "They count in no duration feature."),
+        "Overlapping fixations": (
+            _overlapping(study, paths),
+            rows,
+            "They begin well before the last one ends. Is a trial or eye column missing?",
+        ),
         "Zero durations": ((durations <= 0).sum(), rows, ""),
         "Short fixations": (
             (durations.round(6) < ROBUST.min_duration_ms).sum(),
@@ -92,8 +98,7 @@ def audit(study: Study) -> Audit:
         "Viewers with many short fixations": (
             len(erratic),
             len(quality),
-            ", ".join(f"{viewer} ({share:.0%})" for viewer, share in erratic.head(10).items())
-            + (", …" if len(erratic) > 10 else ""),
+            some_ids([f"{viewer} ({share:.0%})" for viewer, share in erratic.items()], 10),
         ),
         "Stimuli of unknown size": (
             unsized.sum(),
@@ -116,6 +121,11 @@ def audit(study: Study) -> Audit:
     findings = pd.DataFrame.from_dict(checks, orient="index", columns=["count", "of", "note"])
     findings["note"] = findings["note"].where(findings["count"] > 0, "")
     return Audit(study, findings.rename_axis("check"), quality)
+
+
+def _overlapping(study: Study, paths: Scanpaths) -> int:
+    onsets, durations = study.fixations[["onset_ms", "duration_ms"]].to_numpy()[paths.rows].T
+    return int(((np.diff(onsets) < durations[:-1] / 2) & (np.diff(paths.owner) == 0)).sum())
 
 
 def _off_stimulus(study: Study) -> np.ndarray:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..parallel import spread
 
@@ -36,7 +37,8 @@ def find_gaps(scores: np.ndarray, seed: int = 0) -> Gaps:
     if len(scores) < LEAST_ITEMS or not scores.size:
         return Gaps(1.0, 1, 0)
     rng = np.random.default_rng(seed)
-    cloud = scores[rng.permutation(len(scores))[:MOST_ITEMS], : _searched(scores.shape)[1]]
+    cloud = scores[:, : _searched(scores.shape)[1]]
+    cloud = rng.permutation(cloud[~outliers(scores)])[:MOST_ITEMS]
     gains = _search(cloud, rng)[1]
     if gains.max() < -1:  # no partition has valleys
         return Gaps(1.0, 1, cloud.shape[1])
@@ -54,14 +56,26 @@ def find_gaps(scores: np.ndarray, seed: int = 0) -> Gaps:
     return Gaps(p, k, directions)
 
 
+def outliers(scores: np.ndarray) -> np.ndarray:
+    """The isolated items among the outermost 5%. One of those would hide the gaps among the rest.
+
+    Isolated items nearer the middle stay, because they may be what fills a valley.
+    """
+    cloud = scores[:, : _searched(scores.shape)[1]]
+    apart = KDTree(cloud).query(cloud, [min(4, len(cloud))])[0][:, 0]  # to the third neighbour
+    reach = np.linalg.norm(cloud - np.median(cloud, axis=0), axis=1)
+    return (apart > 4 * np.median(apart)) & (reach > np.quantile(reach, 0.95))
+
+
 def split_at_gaps(scores: np.ndarray, gaps: Gaps, seed: int = 0) -> np.ndarray:
     """Each item's group, for the number of groups and directions that `find_gaps` found."""
-    white = _whiten(scores[:, : gaps.directions])
+    cloud, aside = scores[:, : gaps.directions], outliers(scores)
+    white = _whiten(cloud[~aside])
     for valley in (_least_valley(*white.shape), 1.0, 0.0):  # half of a study has shallower valleys
         _, gain, labels = _partition(white, gaps.k, np.random.default_rng(seed), valley, effort=5)
         if gain > -1:
             break
-    return labels
+    return labels[KDTree(cloud[~aside]).query(cloud)[1]]  # an outlier joins its nearest neighbour
 
 
 def detectable_separation(items: int, directions: int) -> float:

@@ -8,6 +8,7 @@ from .. import __version__
 from ..errors import GazeError
 from ..features.measures import MEANINGS, scanpath_measures
 from ..recipes import Recipe, get_recipe
+from ..results import Grouping
 from ..study import Study, describe_counts
 from .gaps import LEVEL, NULL_CLOUDS
 from .verdict import Verdict
@@ -18,7 +19,9 @@ LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
 
 def methods(*results: Any) -> str:
     """Describe groupings and verdicts of one study: exclusions, settings, versions, citations."""
-    if len({id(result.study) for result in results}) != 1:
+    if not all(isinstance(result, Grouping | Verdict) for result in results):
+        raise GazeError("A methods paragraph describes groupings and verdicts.")
+    if len({repr(result.study) for result in results}) != 1:
         raise GazeError("A methods paragraph needs one or more results of the same study.")
     study = results[0].study
     sentences = [f"The data were {study}."]
@@ -32,8 +35,8 @@ def methods(*results: Any) -> str:
         if result.excluded:
             counts = describe_counts(result.excluded)
             sentences.append(f"Analyses of {result.axis} left out fixations ({counts}).")
-        if settings.pop("measures", None) == "recipe":
-            sentences.append(_features(study, recipe))
+        if settings.get("measures") in ("matrix", "tensor"):
+            sentences += _features(study, recipe, settings.pop("measures"))
         describe = _verdict if isinstance(result, Verdict) else _grouping
         sentences += [describe(result, recipe, settings), *result.caveats]
     libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
@@ -45,18 +48,19 @@ def methods(*results: Any) -> str:
     return " ".join(dict.fromkeys(sentences))
 
 
-def _features(study: Study, recipe: Recipe) -> str:
+def _features(study: Study, recipe: Recipe, form: str) -> list[str]:
+    if recipe.features == "summaries" and form == "matrix":
+        return [
+            f"The {recipe.name} recipe's features were the sum, mean, median, SD and variance of "
+            "fixation count and, where recorded, of time to first fixation and fixation duration."
+        ]
     names = ", ".join(MEANINGS[name] for name in scanpath_measures(study, recipe.measures))
-    text = f"The {recipe.name} recipe measured each scanpath's {names}."
-    if recipe.features == "summaries":
-        return (
-            f"{text} Its feature matrix held the sum, mean, median, SD and variance of fixation "
-            "count and, where recorded, of time to first fixation and fixation duration."
-        )
-    text += " Viewer and stimulus effects were fitted jointly by least squares"
-    if recipe.weighting == "none":
-        return f"{text} and z-scored."
-    return f"{text}, and their directions weighted by reliability wherever there were replicates."
+    sentences = [f"The {recipe.name} recipe measured each scanpath's {names}."]
+    if recipe.features == "effects":
+        weighted = "weighted by reliability wherever there were replicates"
+        scaled = "z-scored" if recipe.weighting == "none" else weighted
+        sentences.append(f"Viewer and stimulus effects were fitted jointly, and {scaled}.")
+    return sentences
 
 
 def _grouping(groups: Any, recipe: Recipe, settings: dict[str, Any]) -> str:

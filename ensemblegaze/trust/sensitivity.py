@@ -26,7 +26,7 @@ CHOICES = {
 def sensitivity(
     study: Study,
     axis: Axis = "viewers",
-    k: Sequence[int] = (2, 3, 4),
+    k: Sequence[int] | int = (2, 3, 4),
     *,
     splits: int = 0,
     seed: int = 0,
@@ -37,7 +37,7 @@ def sensitivity(
     does not allow has its reason under ``sizes``.
     """
     rows = {}
-    for count in k:
+    for count in k if isinstance(k, Sequence) else [k]:
         default = consensus(study, axis, count, ROBUST, seed)
         for choice, recipe in CHOICES.items():
             try:

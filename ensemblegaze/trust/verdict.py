@@ -19,7 +19,15 @@ from ..study import ITEM, OTHER, Axis, Study, item_of
 from . import wording
 from .audit import data_quality
 from .evidence import group_stability, score_agreement, score_intervals
-from .gaps import LEAST_ITEMS, LEVEL, Gaps, detectable_separation, find_gaps, split_at_gaps
+from .gaps import (
+    LEAST_ITEMS,
+    LEVEL,
+    Gaps,
+    detectable_separation,
+    find_gaps,
+    outliers,
+    split_at_gaps,
+)
 from .resampling import LEAST_REPLICATES, halves, replicates_of
 
 SAME_GROUPS = 0.7  # the ARI from which a grouping counts as the separate groups that were found
@@ -114,7 +122,7 @@ def verdict(
     caveats = tuple(filter(None, [confounding(study.scanpaths().index, axis)]))
     evidence = {"items": items, "replicate": replicate, "replicates": replicates}
     settings = {"method": "Verdict", "recipe": recipe, "splits": splits, "seed": seed}
-    settings |= {"judged": given.settings["method"]} if given else {"measures": "recipe"}
+    settings |= {"judged": given.settings["method"]} if given else {"measures": "tensor"}
     result = Verdict("too_little_data", study, axis, evidence, settings, excluded, caveats)
     if items < LEAST_ITEMS or replicates < LEAST_REPLICATES:
         return result
@@ -139,6 +147,7 @@ def _weigh(result: Verdict, whole: Profile, pairs: list[Any], given: Grouping | 
     table = score_agreement(scores, seed)
     evidence |= {"splits": len(pairs), "score_r": table["score_r"].mean()}
     evidence["repeat_p"] = table["p"].median()
+    evidence["measures"] = tuple(whole.features)
     result = replace(result, kind="noise", splits=table, holds=False if given else None)
     if given:
         table["ari"] = [agreement(left[1], right[1])["ari"] for left, right in pairs]
@@ -151,6 +160,7 @@ def _weigh(result: Verdict, whole: Profile, pairs: list[Any], given: Grouping | 
 
     score = whole.scores.iloc[:, 0]
     gaps = find_gaps(whole.scores.to_numpy(), seed)
+    evidence["outliers"] = tuple(score.index[outliers(whole.scores.to_numpy())])
     evidence |= {"directions": whole.scores.shape[1], "gap_p": gaps.p}
     result = replace(
         result,

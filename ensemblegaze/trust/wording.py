@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..features.measures import MEANINGS
-from ..study import ITEM
+from ..study import ITEM, some_ids
 from .gaps import LEAST_ITEMS
 from .resampling import LEAST_REPLICATES
 
@@ -15,6 +15,7 @@ PLURAL = {"stimulus": "stimuli", "viewer": "viewers", "trial": "trials"}
 def paragraph(verdict: Any) -> str:
     facts, axis = verdict.evidence, verdict.axis
     who = f"the {facts['items']:,} {axis} of {verdict.study.title}"
+    who += ", within each of their sets," if verdict.caveats else ""
     replicates = PLURAL[facts["replicate"]]
     if verdict.kind == "too_little_data":
         sentences = [
@@ -23,6 +24,10 @@ def paragraph(verdict: Any) -> str:
             f"halves. {verdict.study.title} has {facts['items']:,}, typically with "
             f"{facts['replicates']:g} each."
         ]
+        if facts["items"] >= LEAST_ITEMS and facts["replicates"] >= LEAST_REPLICATES:
+            sentences = [
+                f"Too little data: too few {axis} share {replicates} to compare them in halves."
+            ]
         return " ".join([*sentences, *verdict.caveats])
     repeat = (
         f"between random halves of the {replicates} (the leading scores correlate "
@@ -49,6 +54,12 @@ def paragraph(verdict: Any) -> str:
             f"{(verdict.confidence >= 0.8).mean():.0%} of the {axis} stay in their group in at "
             "least four halves out of five.",
         ]
+    if verdict.kind != "groups" and set(facts["measures"]) <= set(MEANINGS):
+        sentences.append("This is about how the eyes move, not which places they visit.")
+    if facts.get("outliers"):
+        sentences.append(
+            f"Outliers, set aside in the test for gaps: {some_ids(facts['outliers'], 5)}."
+        )
     if "given_k" in facts:
         sentences.append(_given(verdict))
     if "quality" in facts:
@@ -63,7 +74,7 @@ def paragraph(verdict: Any) -> str:
 def _given(verdict: Any) -> str:
     facts = verdict.evidence
     standing = {
-        "noise": "should not be interpreted",
+        "noise": "may only follow the sets" if verdict.caveats else "should not be interpreted",
         "continuum": "are slices of this continuum",
         "groups": f"{'match' if verdict.holds else 'do not match'} these "
         f"(ARI {facts.get('match_ari', 0):.2f})",

@@ -45,8 +45,9 @@ def test_robust_ignores_units_row_order_and_names(seed, axis, scale):
     table[["viewer", "stimulus"]] = table[["viewer", "stimulus"]].map(lambda name: name[::-1])
     table = table.rename(columns={"onset_ms": "onset", "duration_ms": "duration"})
     other = eg.load(table, time_unit="s", size=(640 * scale, 480 * scale))
-    again = eg.consensus(other, axis, 4).labels.rename(lambda name: name[::-1])
-    assert eg.agreement(again, eg.consensus(study, axis, 4))["ari"] == 1
+    for method in (eg.consensus, eg.biclusters):
+        again = method(other, axis, 4).labels.rename(lambda name: name[::-1])
+        assert eg.agreement(again, method(study, axis, 4))["ari"] == 1
 
 
 def test_viewers_are_not_grouped_by_the_stimuli_that_they_saw():

@@ -78,7 +78,7 @@ def cells(values):
 
 
 @given(st.integers(0, 10_000), st.floats(0, 0.6))
-def test_joint_effects_are_least_squares(seed, missing):
+def test_the_residuals_are_those_of_least_squares(seed, missing):
     rng = np.random.default_rng(seed)
     values = np.where(rng.random((6, 9, 2)) < missing, np.nan, rng.normal(size=(6, 9, 2)))
     values[0], values[:, 0] = rng.normal(size=(9, 2)), rng.normal(size=(6, 2))  # connected
@@ -87,8 +87,15 @@ def test_joint_effects_are_least_squares(seed, missing):
     for column in table:
         known = table[column].dropna()
         design = np.c_[np.eye(6)[known.index.codes[0]], np.eye(9)[known.index.codes[1]]]
-        oracle = np.linalg.lstsq(design, known)[0][:6]
-        np.testing.assert_allclose(np.diff(effects.items[column]), np.diff(oracle), atol=1e-8)
+        left = known - design @ np.linalg.lstsq(design, known)[0]
+        np.testing.assert_allclose(
+            effects.residuals[table[column].notna(), column], left, atol=1e-8
+        )
+
+
+def test_in_a_complete_design_the_effects_are_the_means():
+    values = np.random.default_rng(0).normal(size=(6, 9, 4))
+    np.testing.assert_allclose(joint_effects(cells(values), "viewers").items, values.mean(axis=1))
 
 
 def test_a_long_chain_of_overlapping_viewers_is_fitted_exactly():

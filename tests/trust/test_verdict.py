@@ -186,3 +186,27 @@ def test_a_grouping_on_other_features_is_judged_on_those():
     )
     assert eg.verdict(groups).holds
     assert eg.verdict(study).kind == "continuum"
+
+
+def test_two_lists_that_one_viewer_links_are_not_taken_for_a_difference():
+    kinds = []
+    for seed in range(10):
+        study = study_of(np.zeros((40, 5)), np.random.default_rng(seed), stimuli=20)
+        viewer, stimulus = (study.fixations[n].str[1:].astype(int) for n in ("viewer", "stimulus"))
+        kinds.append(
+            eg.verdict(study.select((viewer == 0) | (viewer % 2 == stimulus % 2)), splits=4).kind
+        )
+    assert kinds.count("noise") >= 9
+
+
+def test_one_outlier_does_not_hide_groups():
+    traits = np.outer(np.arange(24) % 2, [0, 8, 0, 0, 0])
+    traits[1, 1] = 22
+    verdict = eg.verdict(study_of(traits, np.random.default_rng(0)))
+    assert (verdict.k, verdict.evidence["outliers"]) == (2, ("v0001",))
+
+
+def test_known_values_count_once_for_each_item(demo):
+    groups, known = eg.consensus(demo, k=3), pd.Series(np.arange(30) % 2, demo.viewers)
+    by_row = eg.association(groups, known.loc[demo.fixations["viewer"]])
+    pd.testing.assert_frame_equal(by_row, eg.association(groups, known.to_dict()))
