@@ -38,6 +38,7 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.15
   - seaborn >=0.13
+  - threadpoolctl >=3.5
   - tqdm >=4.66
   - xlsxwriter >=3.2
   # JupyterLab and Dask

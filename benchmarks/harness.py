@@ -3,10 +3,12 @@
 import time
 import tracemalloc
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import joblib
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 HEADER = (
@@ -41,8 +43,13 @@ def measure(work: Callable[[], Any]) -> tuple[Any, float, float]:
     return result, min(times), peak / 1e6
 
 
+def one_pandas_thread() -> AbstractContextManager[Any]:
+    known = hasattr(pd.options.mode, "max_threads")  # from pandas 3.1
+    return pd.option_context("mode.max_threads", 1) if known else nullcontext()
+
+
 def row(case: Case) -> str:
-    with threadpool_limits(1), joblib.parallel_config(n_jobs=1):
+    with threadpool_limits(1), joblib.parallel_config(n_jobs=1), one_pandas_thread():
         ours, our_time, our_memory = measure(case.ours)
         theirs, peer_time, peer_memory = measure(case.peer)
     case.check(ours, theirs)

@@ -89,7 +89,10 @@ class Study:
         if lacking := [name for name in ("viewer", "x", "y") if name not in table]:
             raise GazeError(f"The fixations have no {' and no '.join(lacking)} column.")
         defaults = {"stimulus": UNNAMED, "trial": "1", "onset_ms": np.nan, "duration_ms": np.nan}
-        table = table.assign(**{name: v for name, v in defaults.items() if name not in table})
+        first = np.zeros(len(table), int)  # taking a string is much quicker than broadcasting it
+        table = table.assign(
+            **{name: pd.Index([v]).take(first) for name, v in defaults.items() if name not in table}
+        )
         table = table.astype(dict.fromkeys(IDS, "str") | dict.fromkeys(NUMBERS, float))
         table = table[IDS + NUMBERS + [name for name in table if name not in IDS + NUMBERS]]
         left_out = dict(facts.pop("left_out", {}))

@@ -1,5 +1,6 @@
 """The three base methods (EnsembleGaze, section 3.4), with their slow parts shared by all k."""
 
+from contextlib import nullcontext
 from functools import cached_property
 
 import fastcluster
@@ -10,6 +11,7 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
 
 from ..errors import GazeError, check_count
 from ..features.reliability import standardised
@@ -144,7 +146,9 @@ def _embed(graph: sparse.csr_array, part: np.ndarray, dimensions: int) -> np.nda
     else:
         start = np.random.default_rng(0).normal(size=len(part))
         operator = LinearOperator(graph.shape, deflated, dtype=float)
-        vectors = eigsh(operator, wanted, which="LA", v0=start, ncv=max(40, 3 * wanted), tol=1e-7)[
-            1
-        ]
+        # NumPy and SciPy each bring a BLAS, and on calls this small their threads only collide.
+        with threadpool_limits(1) if len(part) > 5000 else nullcontext():
+            vectors = eigsh(
+                operator, wanted, which="LA", v0=start, ncv=max(40, 3 * wanted), tol=1e-7
+            )[1]
     return np.c_[known, vectors[:, ::-1]] / root[:, None]

@@ -1,9 +1,14 @@
 """The cells of an export as one column for each role, and the user's other columns."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ..errors import GazeError
+from ..parallel import spread
 from ..study import IDS, NUMBERS, UNNAMED
 from .cells import labels, numbers, typed
 from .files import Export
@@ -21,11 +26,13 @@ def by_role(
     cells, columns, bad = export.cells, {}, {}
     no_number = pd.Series(np.nan, cells.index)
     no_label = pd.Series(pd.Categorical.from_codes(np.full(len(cells), -1), pd.Index([], "str")))
+    measured = {role: cells[name] for role, name in roles.items() if role in MEASURED}
+    parsed = _each(partial(numbers, mark=export.mark), measured)
     for role in ROLES:
         if role not in roles:
             columns[role] = no_number if role in MEASURED else no_label
         elif role in MEASURED:
-            columns[role], bad[role] = numbers(cells[roles[role]], export.mark)
+            columns[role], bad[role] = parsed[role]
         else:
             columns[role] = labels(cells[roles[role]])
     if columns["onset"].dtype.kind in "iu" and (columns["onset"] > 2**53).any():
@@ -67,14 +74,28 @@ def with_users_columns(table: pd.DataFrame, export: Export, roles: dict[str, str
     cells = export.cells if len(table) == len(export.cells) else export.cells.iloc[table.index]
     replaced = {roles.get(role) for role in RENAMED}
     columns = {name: table[name] for name in IDS + NUMBERS}
+    rest = {name: column for name, column in cells.items() if name not in replaced}
+    if export.sheets[0].is_text:
+        rest = _each(partial(typed, mark=export.mark), rest)
     for name, column in cells.items():
         if name in replaced:
             columns.setdefault(name, column)
         else:
-            own = f"{name} (original)" if name in IDS + NUMBERS else name
-            is_text = export.sheets[0].is_text
-            columns[own] = typed(column, export.mark) if is_text else column
+            columns[f"{name} (original)" if name in IDS + NUMBERS else name] = rest[name]
     return pd.DataFrame(columns, copy=False)
+
+
+def _each(convert: Callable[[pd.Series], Any], columns: dict[str, pd.Series]) -> dict[str, Any]:
+    """Convert columns, in threads if they are long enough to repay starting some."""
+    values = list(columns.values())
+    long = sum(map(len, values)) > 1_000_000
+    return dict(
+        zip(
+            columns,
+            spread(convert, values, "Columns") if long else map(convert, values),
+            strict=True,
+        )
+    )
 
 
 def _announced(table: pd.DataFrame, export: Export) -> pd.Series:

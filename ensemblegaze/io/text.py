@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..errors import GazeError
+from ..parallel import workers
 from .cells import MISSING
 from .limits import LIMITS, check_limit, check_shape
 from .sheet import HEADER_WITHIN, Hints, Row, Sheet, find_header, from_rows, name_columns, trim
@@ -50,7 +51,8 @@ def parse_text(name: str, data: bytes, hints: Hints) -> Sheet:
     check_shape(name, _count(data, "\n") or _count(data, "\r"), len(header))
     body = _Body(name, memoryview(data)[sum(map(len, lines[: at + 1])) :], at + 1, separator)
     padded = separator == " " or any(f'{separator} "' in line for line in head[at : at + 2])
-    cells = None if padded else body.parse_regular(header, hints.ragged(header))
+    threads = len(data) > 2**23 and workers() > 1
+    cells = None if padded else body.parse_regular(header, hints.ragged(header), threads)
     if cells is None:
         cells = from_rows(name, header, body.numbered_rows(), hints.ragged(header))
     return Sheet(name, trim(cells, header), rows[:at], mark="," if separator == ";" else None)
@@ -65,11 +67,13 @@ class _Body:
     above: int  # lines
     separator: str
 
-    def parse_regular(self, header: Row, ragged: bool) -> pd.DataFrame | None:
+    def parse_regular(self, header: Row, ragged: bool, threads: bool) -> pd.DataFrame | None:
         """The quick way, if the rows are of one width and every quote is closed."""
         names, odd_rows, quotes = name_columns(header), [], _count(self.data, '"')
 
         def on_odd_row(row: Any) -> str:
+            if threads:
+                return "error"
             odd_rows.append((self.above + row.number, _split(row.text, self.separator)))
             return "error" if "".join(odd_rows[-1][1]).strip() else "skip"
 
@@ -78,7 +82,7 @@ class _Body:
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(self.data),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=2**22),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
                     newlines_in_values=quotes > 0,
@@ -93,6 +97,8 @@ class _Body:
                 ),
             )
         except pa.ArrowInvalid:
+            if threads:  # only a single thread knows an odd row's line
+                return self.parse_regular(header, ragged, threads=False)
             if not ragged:
                 from_rows(self.name, header, odd_rows, ragged)  # raises if the row is damaged
             return None

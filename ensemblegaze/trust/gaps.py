@@ -21,6 +21,7 @@ MOST_GROUPS = 6
 MOST_DIRECTIONS = 10
 ITEMS_PER_DIRECTION = 5  # with fewer, some direction splits any cloud
 MOST_ITEMS = 1000  # a larger cloud is tested on a random sample of this size
+OUTERMOST = 0.05  # the share of the items that can be outliers
 POWER = 0.8
 TRIES = 25  # simulated samples at each separation
 
@@ -37,34 +38,34 @@ def find_gaps(scores: np.ndarray, seed: int = 0) -> Gaps:
     if len(scores) < LEAST_ITEMS or not scores.size:
         return Gaps(1.0, 1, 0)
     rng = np.random.default_rng(seed)
-    cloud = scores[:, : _searched(scores.shape)[1]]
-    cloud = rng.permutation(cloud[~outliers(scores)])[:MOST_ITEMS]
-    gains = _search(cloud, rng)[1]
+    items, directions = _searched(scores.shape)
+    cloud = rng.permutation(scores[~outliers(scores), :directions])[:MOST_ITEMS]
+    plans = _plans(items, directions)
+    gains = _search(cloud, plans, rng)[1]
     if gains.max() < -1:  # no partition has valleys
-        return Gaps(1.0, 1, cloud.shape[1])
-    typical, scatter, extremes = _null(*cloud.shape)
+        return Gaps(1.0, 1, directions)
+    typical, scatter, extremes = _null(items, directions)
     surprise = (gains - typical) / scatter
     p = (1 + (extremes >= surprise.max()).sum()) / (1 + NULL_CLOUDS)
     if p > LEVEL:
-        return Gaps(p, 1, cloud.shape[1])
+        return Gaps(p, 1, directions)
     convincing = surprise >= min(surprise.max(), np.quantile(extremes, 1 - LEVEL))
     # The search can always chip off one more group, so more groups must do clearly better.
     excess = np.where(convincing, gains - typical, -np.inf)
     rivals = np.flatnonzero(excess >= (excess - 2 * scatter).max())
-    plans = _plans(*cloud.shape)
     directions, k = plans[min(rivals, key=lambda plan: (plans[plan][1], -excess[plan]))]
     return Gaps(p, k, directions)
 
 
 def outliers(scores: np.ndarray) -> np.ndarray:
-    """The isolated items among the outermost 5%. One of those would hide the gaps among the rest.
+    """The isolated items among the outermost. One of those would hide the gaps among the rest.
 
     Isolated items nearer the middle stay, because they may be what fills a valley.
     """
     cloud = scores[:, : _searched(scores.shape)[1]]
     apart = KDTree(cloud).query(cloud, [min(4, len(cloud))])[0][:, 0]  # to the third neighbour
     reach = np.linalg.norm(cloud - np.median(cloud, axis=0), axis=1)
-    return (apart > 4 * np.median(apart)) & (reach > np.quantile(reach, 0.95))
+    return (apart > 4 * np.median(apart)) & (reach > np.quantile(reach, 1 - OUTERMOST))
 
 
 def split_at_gaps(scores: np.ndarray, gaps: Gaps, seed: int = 0) -> np.ndarray:
@@ -110,10 +111,11 @@ def _plans(items: int, directions: int) -> list[tuple[int, int]]:
     return [(width, k) for width in widths for k in range(2, most + 1)]
 
 
-def _search(cloud: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _search(
+    cloud: np.ndarray, plans: list[tuple[int, int]], rng: np.random.Generator
+) -> np.ndarray:
     """For each plan, the best gain of any partition, and of one with valleys."""
     white = _whiten(cloud)
-    plans = _plans(*cloud.shape)
     return np.transpose(
         [_partition(white[:d], k, rng, _least_valley(d, len(cloud)))[:2] for d, k in plans]
     )
@@ -154,4 +156,6 @@ def _null(items: int, directions: int) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 def _flat(items: int, directions: int, numbers: np.ndarray) -> list[np.ndarray]:
     generators = [np.random.default_rng([items, directions, number]) for number in numbers]
-    return [_search(rng.random((items, directions)), rng)[0] for rng in generators]
+    # As few items as setting outliers aside can leave, so that one null serves either way.
+    shape, plans = (int(items * (1 - OUTERMOST)), directions), _plans(items, directions)
+    return [_search(rng.random(shape), plans, rng)[0] for rng in generators]
