@@ -55,6 +55,12 @@ def row(case: Case) -> str:
     case.check(ours, theirs)
     peer_time /= case.peer_share
     ratio = peer_time / our_time
-    cells = [case.work, case.against, f"{our_time:.3g} s", f"{peer_time:.3g} s", f"{ratio:,.1f}×"]
-    cells += [f"{case.target:.3g}×" + ("" if ratio >= case.target else " (missed)")]
+    cells = [
+        case.work,
+        case.against,
+        f"{our_time:.3g} s",
+        f"{peer_time:.3g} s",
+        f"{ratio:,.{(ratio < 1) + (ratio < 20)}f}×",
+    ]
+    cells += [f"{round(case.target, 2):g}×" + ("" if ratio >= case.target else " (missed)")]
     return f"| {' | '.join(cells)} | {our_memory:,.0f} MB | {peer_memory:,.0f} MB |"

@@ -10,6 +10,7 @@ from .gaze import shorten
 from .style import NEUTRAL, axes_or_new, colour, panels
 
 MOST_NAMED = 40  # items whose ids still fit along an axis
+HUES = {"red": "#CC6677", "green": "#117733", "blue": "#88CCEE", "grey": "#BBBBBB"}
 INDICES = {
     "silhouette": "Silhouette (higher is better)",
     "davies_bouldin": "Davies-Bouldin (lower is better)",
@@ -73,6 +74,8 @@ def composition(counts: pd.DataFrame, ax: Axes | None = None, unit: str = "items
     shades = colormaps["cividis"](np.linspace(0, 1, counts.shape[1]))
     numbered = pd.api.types.is_integer_dtype(counts.columns)
     colours = [colour(group) for group in counts] if numbered else shades
+    if set(counts) <= HUES.keys():
+        colours = [HUES[hue] for hue in counts]
     shares.plot.bar(stacked=True, ax=ax, color=colours, rot=0, edgecolor="white", width=0.8)
     ax.set(xlabel=_words(counts.index.name or "group"), ylabel=f"Share of {unit} (%)")
     title = _words(counts.columns.name or "")
