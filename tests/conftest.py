@@ -3,6 +3,7 @@ from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -27,9 +28,10 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def close_figures():
+def undo_what_a_notebook_sets():
     yield
     plt.close("all")
+    pd.reset_option("display.float_format")
 
 
 @pytest.fixture(scope="session")
