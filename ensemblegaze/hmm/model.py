@@ -65,8 +65,9 @@ class HMM(Shown):
     ) -> "HMM":
         """Check parameters. One covariance may serve all states; probabilities default to even.
 
-        >>> HMM.build([[120, 180], [200, 180]], 15**2 * np.eye(2)).steady_state
-        array([0.5, 0.5])
+        >>> model = HMM.build([[120, 180], [200, 180]], 15**2 * np.eye(2))
+        >>> model.steady_state.round(3).tolist()
+        [0.5, 0.5]
         """
         features = tuple(features)
         try:

@@ -121,8 +121,6 @@ def demo() -> Study:
             corner, opposite = (int(box.x1), int(box.y1)), (int(box.x2), int(box.y2))
             fill = [int(rng.integers(256))] * 3 if rng.random() < 0.2 else rng.integers(256, size=3)
             cv2.rectangle(scene, corner, opposite, list(map(int, fill)), cv2.FILLED)
-            ink = [0 if np.mean(fill) > 128 else 255] * 3
-            cv2.putText(scene, box.label, (corner[0] + 2, corner[1] + 14), 0, 0.4, ink)
         images[stimulus] = cached_picture(scene)
     return replace(study, stimuli=study.stimuli.assign(image=pd.Series(images)))
 
