@@ -99,6 +99,8 @@ class Study:
         unusable = {"no position": ~(np.isfinite(table["x"]) & np.isfinite(table["y"]))}
         unusable |= {f"no {name}": table[name].isna() for name in IDS}
         table = table[tally(unusable, left_out)].reset_index(drop=True)
+        if table.shape[1] > 100:  # unmerged, so many columns make pandas warn at each new one
+            table = table.copy()
         if table.empty:
             why = f" (left out: {describe_counts(left_out)})" if left_out else ""
             raise GazeError(f"The study is empty: it has no fixations{why}.")
