@@ -25,6 +25,7 @@ def scores(verdict: Verdict) -> Figure:
         drawn = rows[rows["rank"] % -(-len(table) // MOST_DRAWN) == 0]
         ranks.vlines(drawn["rank"], drawn["low"], drawn["high"], shade, alpha=0.6, linewidth=1)
         ranks.plot(drawn["rank"], drawn["score"], "o", color=shade, markersize=3)
+    ranks.locator_params("x", nbins=6)
     if len(table) <= MOST_NAMED:
         ranks.set_xticks(table["rank"], [shorten(i, 12) for i in table.index], rotation=90, size=7)
     values, names = [rows["score"] for _, rows in groups], [f"Group {g}" for g, _ in groups]
