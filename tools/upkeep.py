@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import base64
-import io
 import os
 import re
 import sys
@@ -12,7 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import nbformat
-from PIL import Image
 
 from ensemblegaze.errors import GazeError
 from ensemblegaze.folders import BUNDLED
@@ -21,10 +19,11 @@ from ensemblegaze.io.storage.files import write_whole
 from ensemblegaze.plots.publishing import PLOTLY
 from ensemblegaze.report.batch.execute import Job, execute
 from ensemblegaze.report.notebook_files import choose, outputs, read, tagged
+from tools.doc_figures import redraw
 from tools.expected_tables import EXPECTED, SIMULATED, record
+from tools.pictures import compact
 
 NOTEBOOK_BYTES = 1_500_000
-FIGURE_WIDTH = 1400
 NUMBERED = re.compile(r"\d\d_figure(\d+)(.*)")
 # By data set: the notebooks, the paper, and its number for each figure as the notebooks number it.
 PAPERS: dict[str, tuple[str, str, Mapping[int, int]]] = {
@@ -57,7 +56,7 @@ def expected(scratch: Path, notebooks: Sequence[Path]) -> None:
 
 
 def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
-    """Rewrite figures/ with our version of the papers' figures."""
+    """Rewrite figures/ with our version of the papers' figures, and with those of the docs."""
     for dataset, (numbers, paper, renumbered) in PAPERS.items():
         drawing = [path for path in choose([numbers]) if path in notebooks and _draws(path)]
         done = _executed([_job(path, scratch / dataset, dataset=dataset) for path in drawing])
@@ -70,9 +69,10 @@ def figures(scratch: Path, notebooks: Sequence[Path]) -> None:
             else:
                 png = (scratch / dataset / "figures" / f"{name[0]}.png").read_bytes()
             file = f"{paper}_figure{renumbered[int(name[1])]:02}{name[2]}.png"
-            write_whole(BUNDLED / "figures" / file, _compact(png))
+            write_whole(BUNDLED / "figures" / file, compact(png))
     if (headline := scratch / "mit1003" / "figures" / "08_judged_stimuli.png").exists():
-        write_whole(BUNDLED / "figures" / "verdict_mit1003.png", _compact(headline.read_bytes()))
+        write_whole(BUNDLED / "figures" / "verdict_mit1003.png", compact(headline.read_bytes()))
+    redraw()
 
 
 def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
@@ -93,7 +93,7 @@ def for_commit(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     for data in (output.get("data", {}) for output in outputs(notebook)):
         if "image/png" in data:
             png = base64.b64decode(data["image/png"])
-            data["image/png"] = base64.b64encode(_compact(png)).decode()
+            data["image/png"] = base64.b64encode(compact(png)).decode()
     return notebook
 
 
@@ -135,14 +135,6 @@ async def _add_pngs(notebooks: Iterable[nbformat.NotebookNode]) -> None:
             figure = {"data": data[PLOTLY]["data"], "layout": layout}
             png = await browser.calc_fig(figure, opts={"format": "png", "scale": 1.25, **size})
             data["image/png"] = base64.b64encode(png).decode()
-
-
-def _compact(png: bytes) -> bytes:
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    image.thumbnail((FIGURE_WIDTH, 2 * FIGURE_WIDTH), Image.Resampling.LANCZOS)
-    few = image.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
-    few.save(smaller := io.BytesIO(), "png", optimize=True)
-    return smaller.getvalue()
 
 
 def main() -> None:
