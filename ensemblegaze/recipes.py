@@ -95,14 +95,14 @@ class Recipe:
 
     ``docs/methods.md`` gives the reasons. A value that is not allowed raises `GazeError`.
 
-    Attributes
+    Parameters
     ----------
     name
         For messages and the methods paragraph. It decides nothing.
     min_duration_ms
         Shorter fixations are left out.
     measures
-        Of each scanpath, from `MEANINGS`: the last axis of the feature tensor.
+        What is measured of each scanpath, from the keys of ``recipes.MEANINGS``.
     scalings
         What k-means, Ward's linkage and spectral clustering each see: ``raw`` or ``z``.
     kmeans_starts
@@ -114,7 +114,7 @@ class Recipe:
     known_viewers_only, published_settings, features, weighting, ties, self_distance, \
 object_features, two_way_features, missing_cells, unrecorded_measures, bicluster_vectors, \
 hmm_priors, hmm_states, screening
-        One of their `OPTIONS` each.
+        ``recipes.OPTIONS`` lists the values that each can take, and what they mean.
 
     Examples
     --------
@@ -183,7 +183,10 @@ hmm_priors, hmm_states, screening
         return RECIPES.get(self.name, ROBUST)
 
     def differences(self) -> list[str]:
-        """A phrase for each choice that is not that of `base`."""
+        """A phrase for each choice that differs from the built-in recipe of this name.
+
+        A recipe with a name of your own is compared with ``robust``.
+        """
         grey = f"an image was grey if its channel means lay within {self.grey_tolerance}"
         scalings = ", ".join("z-scored" if kind == "z" else "unscaled" for kind in self.scalings)
         phrases = {name: options[getattr(self, name)] for name, options in OPTIONS.items()} | {
@@ -231,7 +234,13 @@ RECIPES = {recipe.name: recipe for recipe in (PAPER, ROBUST)}
 
 
 def get_recipe(recipe: str | Recipe | Mapping[str, Any]) -> Recipe:
-    """The recipe of a name, or of the `Recipe.record` in a table's ``attrs["recipe"]``."""
+    """Look up a recipe.
+
+    Parameters
+    ----------
+    recipe
+        ``"robust"``, ``"paper"``, a `Recipe`, or the ``attrs["recipe"]`` of a table.
+    """
     if isinstance(recipe, Recipe):
         return recipe
     if isinstance(recipe, Mapping):
@@ -243,8 +252,16 @@ def get_recipe(recipe: str | Recipe | Mapping[str, Any]) -> Recipe:
 
 
 def published_k(study: Study, recipe: str | Recipe, analysis: str) -> int | None:
-    """The k that the paper used for an analysis of this data set, if the recipe asks for it.
+    """The number of groups that a paper used for an analysis of its data set.
 
-    The analyses are named in ``data/datasets.toml``: ``viewers``, ``dtw``, ``objects`` and so on.
+    Parameters
+    ----------
+    analysis
+        Its name in ``data/datasets.toml``: ``viewers``, ``dtw``, ``objects`` and so on.
+
+    Returns
+    -------
+    int or None
+        None unless the study is a published one, and the recipe takes its paper's settings.
     """
     return study.paper.get("k", {}).get(analysis) if get_recipe(recipe).published_settings else None

@@ -51,7 +51,7 @@ Count = int | Callable[[View, int], int]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Grouping(Shown):
-    """Groups of viewers or stimuli, with all that the verdict needs to make them again.
+    """Groups of viewers or stimuli. `verdict` can judge any of them.
 
     Attributes
     ----------
@@ -75,6 +75,8 @@ class Grouping(Shown):
         Set when k was chosen automatically, so that the result shows its verdict.
     doubt
         Says whether the groups follow data quality. That takes time, so it waits until asked.
+    k, sizes
+        The number of groups, and the number of items in each.
     """
 
     labels: pd.Series

@@ -83,6 +83,10 @@ class Study:
         detector``.
     paper
         What the ``paper`` recipe takes from a published data set: its time unit and k values.
+    viewers
+        The viewers' ids, sorted.
+    name, simulated, citation, sources
+        What the study is called, whether it is simulated, how to cite it, and the files read.
     """
 
     fixations: pd.DataFrame
@@ -103,7 +107,17 @@ class Study:
     def build(
         cls, table: pd.DataFrame, stimuli: pd.DataFrame | None = None, **facts: Any
     ) -> "Study":
-        """Complete and check a table that already has our column names and units."""
+        """Complete and check a table that already has our column names and units.
+
+        Parameters
+        ----------
+        table
+            The fixations, with ``viewer``, ``x`` and ``y`` at least. `load` takes any other table.
+        stimuli
+            A table by stimulus, with ``width``, ``height``, ``image`` or columns of your own.
+        **facts
+            Other attributes of the study, such as its ``name``.
+        """
         if lacking := [name for name in ("viewer", "x", "y") if name not in table]:
             raise GazeError(f"The fixations have no {' and no '.join(lacking)} column.")
         defaults = {"stimulus": UNNAMED, "trial": "1", "onset_ms": np.nan, "duration_ms": np.nan}
@@ -162,7 +176,14 @@ class Study:
             raise GazeError(f"{purpose} needs the column {column!r}, which {self.name} lacks.")
 
     def select(self, keep: ArrayLike) -> "Study":
-        """The study of the fixations that a boolean mask keeps."""
+        """Keep some of the fixations, as a new study.
+
+        Parameters
+        ----------
+        keep
+            True or false for each row of ``fixations``, as in ``study.fixations["phase"] ==
+            "test"``.
+        """
         fixations = self.fixations[np.asarray(keep, bool)].reset_index(drop=True)
         if fixations.empty:
             raise GazeError(f"The selection is empty: no fixation of {self.name} is left.")

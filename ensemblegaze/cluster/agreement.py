@@ -76,7 +76,18 @@ def align(labels: pd.Series, reference: pd.Series) -> pd.Series:
 
 
 def side_by_side(groupings: Mapping[str, Grouping | pd.Series]) -> pd.DataFrame:
-    """Items × groupings, each renumbered to match the first, so that colours carry across."""
+    """Put several groupings of the same items in one table.
+
+    Parameters
+    ----------
+    groupings
+        A dict from names to groupings, or to Series of labels.
+
+    Returns
+    -------
+    DataFrame
+        Items × groupings, each renumbered to match the first, so that colours carry across.
+    """
     labels = {name: g.labels if isinstance(g, Grouping) else g for name, g in groupings.items()}
     first = next(iter(labels.values()))
     return pd.DataFrame({name: align(column, first) for name, column in labels.items()})

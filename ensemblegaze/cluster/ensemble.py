@@ -30,9 +30,16 @@ CITATIONS = (
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Consensus(Grouping):
-    """A `Grouping`, with each base method's labels and the features that they clustered.
+    """The groups on which k-means, Ward's linkage and spectral clustering agree most.
 
-    `sweep` is the table that k was chosen from, if it was chosen.
+    Attributes
+    ----------
+    members
+        Items × methods: the labels that each method gave.
+    features
+        The table that the methods clustered.
+    sweep
+        The quality of each method at each k, if k was chosen automatically.
     """
 
     members: pd.DataFrame
@@ -119,7 +126,20 @@ def consensus(
 def ensemble_labels(
     features: pd.DataFrame, k: int, recipe: str | Recipe = ROBUST, seed: int = 0
 ) -> pd.DataFrame:
-    """The base methods' labels and their consensus, for any table of items × features."""
+    """Consensus clustering of any table, without a study.
+
+    Parameters
+    ----------
+    features
+        A table with a row for each item and a column for each feature.
+    k
+        The number of groups.
+
+    Returns
+    -------
+    DataFrame
+        By item: the label from each of the three methods, and their ``consensus``.
+    """
     members = BaseMethods(features, recipe, seed).members(k)
     return members.assign(consensus=_combine(members, features, k, get_recipe(recipe)))
 

@@ -13,7 +13,22 @@ from .ensemble import Consensus
 
 
 def communities(groups: Consensus, seed: int = 0) -> pd.Series:
-    """Louvain communities of the graph whose edges are weighted by co-association."""
+    """Group the items again, as communities of a network in which the methods' votes are ties.
+
+    Parameters
+    ----------
+    groups
+        The result of `consensus`. Its co-association weights the ties.
+
+    Returns
+    -------
+    Series
+        Each item's community, numbered from 0, largest first.
+
+    References
+    ----------
+    Blondel et al. (2008), Fast unfolding of communities in large networks: the Louvain method.
+    """
     pattern, sizes, together = _patterns(groups)
     weights = together * np.outer(sizes, sizes)
     np.fill_diagonal(weights, sizes * (sizes - 1) / 2)  # the pairs inside a pattern
@@ -25,10 +40,20 @@ def communities(groups: Consensus, seed: int = 0) -> pd.Series:
 
 
 def cliques(groups: Consensus, least: float = 2 / 3) -> pd.DataFrame:
-    """The maximal sets of items in which every pair has a co-association of at least `least`.
+    """Find the largest sets of items in which the methods put every pair together.
 
-    Largest first, each with its size, the consensus group that holds most of it, that group's
-    share of it, and its ``members``.
+    Parameters
+    ----------
+    groups
+        The result of `consensus`.
+    least
+        The share of the three methods that must put a pair together.
+
+    Returns
+    -------
+    DataFrame
+        A row for each set, largest first: its ``size``, the consensus ``group`` that holds most of
+        it, that group's ``share`` of it, and its ``members``.
     """
     pattern, _, together = _patterns(groups)
     rows = []

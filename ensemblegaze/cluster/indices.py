@@ -18,10 +18,26 @@ BLOCK = 2**20  # distances held at a time
 
 
 def quality(features: pd.DataFrame, labelings: pd.DataFrame) -> pd.DataFrame:
-    """Silhouette, Davies-Bouldin and Calinski-Harabasz of each column of `labelings`.
+    """Measure how compact and how far apart the groups of some groupings are.
 
-    Distances are computed once for all of them, a block at a time. An index is NaN where it is
-    undefined: with one group, or with a group for each item.
+    Parameters
+    ----------
+    features
+        A table with a row for each item and a column for each feature.
+    labelings
+        A table of the same items, with a column of labels for each grouping.
+
+    Returns
+    -------
+    DataFrame
+        By grouping: the silhouette and the Calinski-Harabasz index, where higher is better, and the
+        Davies-Bouldin index, where lower is. They are NaN with one group, or with a group for each
+        item.
+
+    References
+    ----------
+    Rousseeuw (1987), Silhouettes. Davies and Bouldin (1979), A cluster separation measure. Caliński
+    and Harabasz (1974), A dendrite method for cluster analysis.
     """
     points = features.to_numpy(float)
     points = points - points.mean(axis=0)
@@ -38,13 +54,46 @@ def quality(features: pd.DataFrame, labelings: pd.DataFrame) -> pd.DataFrame:
 
 
 def sweep(features: pd.DataFrame, recipe: str | Recipe = ROBUST, seed: int = 0) -> pd.DataFrame:
-    """The `quality` of each base method at each k, all on `features` as given, as in Table 6."""
+    """Score k-means, Ward's linkage and spectral clustering at each k from 2 to 10.
+
+    Parameters
+    ----------
+    features
+        A table with a row for each item and a column for each feature. It is clustered as it is,
+        with no rescaling.
+
+    Returns
+    -------
+    DataFrame
+        By k and method, the three indices of `quality`.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, Table 6.
+    """
     recipe = replace(get_recipe(recipe), scalings=UNSCALED)
     return sweep_of(BaseMethods(features, recipe, seed))
 
 
 def best_method(features: pd.DataFrame, k: int, seed: int = 0) -> pd.Series:
-    """What the paper's Table 6 reports: the `quality` of the method with the best silhouette."""
+    """The `quality` of the method with the best silhouette, as the paper's Table 6 reports it.
+
+    Parameters
+    ----------
+    features
+        A table with a row for each item and a column for each feature.
+    k
+        The number of groups.
+
+    Returns
+    -------
+    Series
+        The three indices. Its name is the method's.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, Table 6.
+    """
     methods = BaseMethods(features, replace(PAPER, scalings=UNSCALED), seed)
     scores = quality(features, methods.members(k))
     return scores.iloc[scores["silhouette"].fillna(-1).round(9).argmax()]
@@ -62,10 +111,20 @@ def sweep_of(methods: BaseMethods) -> pd.DataFrame:
 
 
 def vote(table: pd.DataFrame) -> pd.Series:
-    """Votes for each k of a `sweep`, winner first.
+    """Count which k the methods and indices prefer.
 
-    Each method gives one vote for each index, to its best k, and a tie goes to the smaller k.
-    Only k that leave three items a group on average can win.
+    Each method gives one vote for each index, to its best k, and a tie goes to the smaller k. Only
+    k that leave three items a group on average can win.
+
+    Parameters
+    ----------
+    table
+        The result of `sweep`.
+
+    Returns
+    -------
+    Series
+        The votes by k, with the winner first.
     """
     most = max(2, table.attrs.get("items", np.inf) / LEAST_MEAN_SIZE)
     merit = (table * pd.Series(BETTER)).unstack("method").loc[:most]

@@ -25,10 +25,15 @@ Pair = tuple[Count, ...]  # k of the first axis, then of the second
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Subspaces(Consensus):
-    """The first step's `Consensus`, and the second step within each of its groups.
+    """Groups of one axis and, within each of them, groups of the other axis.
 
-    `nested` has the other axis's labels, with a column for each first-step group. A label is
-    missing where an item met no member of that group.
+    Attributes
+    ----------
+    nested
+        The other axis's labels, with a column for each first-step group. A label is missing where
+        an item met no member of that group.
+    second_steps
+        By first-step group, the whole `Consensus` of its second step.
     """
 
     nested: pd.DataFrame
@@ -37,9 +42,18 @@ class Subspaces(Consensus):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Biclusters(Grouping):
-    """Groups of the rows (`labels`) and `columns` of `matrix`, the unfolded, z-scored tensor."""
+    """Groups of the rows and of the columns of one table, found together.
 
-    columns: pd.Series  # by measure and item of the other axis
+    Attributes
+    ----------
+    matrix
+        The table, z-scored. Its rows are the items that `labels` groups, and it has a column for
+        each measure on each item of the other axis.
+    columns
+        The group of each of those columns.
+    """
+
+    columns: pd.Series
     matrix: pd.DataFrame
     weights: np.ndarray  # of the columns; all 1 in the paper
     features: pd.DataFrame  # the rows' means, on which Table 6 scores them

@@ -49,7 +49,7 @@ def compare(
         Whether the stimuli share one layout, as aligned faces do, so that their maps are pooled.
         By default they do if they draw nearly the same gaze.
     permutations, seed
-        Of every test.
+        How many random relabellings each test makes, and their seed.
 
     Returns
     -------

@@ -158,7 +158,7 @@ def similarity(
     levels
         The two values of `by` to compare, if it has more. Their order does not matter.
     permutations, seed
-        Of the tests, which are over viewers.
+        How many random relabellings of the viewers each test makes, and their seed.
 
     Returns
     -------

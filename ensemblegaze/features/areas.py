@@ -97,10 +97,20 @@ def area_table(
 def area_sequences(
     study: Study, recipe: str | Recipe = "robust", *, areas: str = "label"
 ) -> pd.DataFrame:
-    """The fixations on stimuli with areas, in time order, each with its one ``area``.
+    """Name the area that each fixation lies in.
 
     Where areas overlap, that is the smallest shape's: the eyes, and not the face around them.
-    Outside all of them it is ``"elsewhere"``. The arguments are those of `area_table`.
+    Outside all of them it is ``"elsewhere"``.
+
+    Parameters
+    ----------
+    study, recipe, areas
+        As in `area_table`.
+
+    Returns
+    -------
+    DataFrame
+        The fixations on stimuli with areas, in time order, with the column ``area``.
     """
     kept, paths, boxes, notes = _screened(study, recipe, areas)
     label, names = pd.factorize(boxes[areas], sort=True)

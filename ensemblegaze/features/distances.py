@@ -111,7 +111,7 @@ def scanpath_distances(
 def distance_features(
     study: Study, metric: str = "dtw", recipe: str | Recipe = "robust", **options: Any
 ) -> pd.DataFrame:
-    """What E1 clusters: each viewer's row of `scanpath_distances`, after the recipe's exclusions.
+    """Describe each viewer by their scanpath distances to the others, for clustering.
 
     A viewer's 0 to themselves sets every row apart from every other, which hides groups. So
     ``robust`` puts their mean distance to the rest there; ``paper`` keeps the 0.
@@ -119,6 +119,20 @@ def distance_features(
     Viewers who can be compared with nobody are left out. Up to a fifth of the other pairs may
     have nothing to compare: each gets the mean of its two viewers' distances to the rest, and
     ``attrs["estimated_pairs"]`` counts them.
+
+    Parameters
+    ----------
+    metric, **options
+        As in `scanpath_distances`.
+
+    Returns
+    -------
+    DataFrame
+        Viewers × viewers, after the recipe's exclusions.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, experiment E1.
     """
     recipe = get_recipe(recipe)
     kept, excluded = apply_exclusions(study, recipe, "viewers")

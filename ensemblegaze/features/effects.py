@@ -16,10 +16,16 @@ EXACT = 1e-12  # of a measure's own size: just above rounding error
 
 @dataclass(frozen=True)
 class Effects:
-    """The fit of ``measure = item + other + residual``, for each measure."""
+    """The fit of ``measure = item + other + residual``, for each measure.
 
-    items: pd.DataFrame  # each item's mean, had it met the average item of the other axis
-    others: pd.DataFrame  # centred
+    Attributes
+    ----------
+    items, others
+        Each item's mean, had it met the average item of the other axis, and that axis's effects.
+    """
+
+    items: pd.DataFrame
+    others: pd.DataFrame
     residuals: np.ndarray  # scanpaths × measures, 0 where the measure is undefined
     counts: np.ndarray  # items × measures: the scanpaths behind each effect
     freedom: np.ndarray  # each measure's residual degrees of freedom
@@ -52,7 +58,7 @@ def confounding(index: pd.MultiIndex, axis: Axis) -> str:
 
 
 def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
-    """Fit both effects to a table of scanpaths × measures, in which any cell may be NaN.
+    """Separate what is due to each viewer from what is due to each stimulus, in each measure.
 
     Between sets of items that share nothing on the other axis, the difference is unknowable.
     It is given to the other axis, so that items are not grouped by what they happened to meet.
@@ -62,7 +68,7 @@ def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
     Parameters
     ----------
     measures
-        Indexed by viewer and stimulus, as `feature_tensor` is.
+        Scanpaths × measures, as from `feature_tensor`. Any cell may be NaN.
     axis
         Whose effects are the ``items``.
 

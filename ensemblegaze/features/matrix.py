@@ -109,7 +109,14 @@ def summarise(variables: Mapping[str, pd.Series]) -> pd.DataFrame:
 
 
 def clustering_features(study: Study, axis: Axis, recipe: str | Recipe = "robust") -> pd.DataFrame:
-    """What the recipe clusters: the paper's matrix as it is, or effects weighted by reliability."""
+    """The table that `consensus` clusters.
+
+    Returns
+    -------
+    DataFrame
+        Items × features. Under ``paper`` it is the `feature_matrix`. Under ``robust`` it has the
+        `reliable_directions`, each weighted by its reliability.
+    """
     recipe = get_recipe(recipe)
     if recipe.weighting == "reliability":
         matrix = feature_tensor(study, recipe, axis)

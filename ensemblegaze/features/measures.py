@@ -15,20 +15,25 @@ UNDER_WAY_MS = 50
 
 
 def scanpath_measures(study: Study, names: Sequence[str], time_unit_ms: float = 1) -> pd.DataFrame:
-    """The named measures (see `MEANINGS`) of each scanpath, by viewer, stimulus and trial.
+    """Measure each scanpath, with no fixation left out.
 
-    Times are in units of `time_unit_ms`. Lengths are in diagonals of the stimulus, or of the
-    area that holds 98% of the fixations if its size is unknown. A measure is NaN where it is
-    undefined, and left out if the study lacks what it needs.
+    Lengths are in diagonals of the stimulus, or of the area that holds 98% of the fixations if its
+    size is unknown.
 
     Parameters
     ----------
     study
         From `load`.
     names
-        Keys of ``recipes.MEANINGS``.
+        The measures, from the keys of ``recipes.MEANINGS``, such as ``["count", "dispersion"]``.
     time_unit_ms
-        1000 gives seconds.
+        The unit of times in the result: 1000 gives seconds.
+
+    Returns
+    -------
+    DataFrame
+        By viewer, stimulus and trial. A measure is NaN where it is undefined, and left out if the
+        study lacks what it needs.
 
     References
     ----------

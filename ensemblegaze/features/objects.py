@@ -61,8 +61,18 @@ def gaze_metrics(study: Study, boxes: pd.DataFrame) -> pd.DataFrame:
 def object_measures(
     study: Study, objects: pd.DataFrame, by: str = "all", recipe: str | Recipe = "robust"
 ) -> pd.DataFrame:
-    """For each scanpath and class of object: the ``share`` of its fixations on that class, and
-    their mean ``log_duration``. NaN where the stimulus has no such object.
+    """Measure each scanpath's gaze on each class of object.
+
+    Parameters
+    ----------
+    objects, by
+        As in `object_features`.
+
+    Returns
+    -------
+    DataFrame
+        By scanpath: the ``share`` of its fixations on each class, and their mean ``log_duration``.
+        NaN where the stimulus has no such object.
     """
     kept, paths, looks, excluded = _looks(study, objects, by, get_recipe(recipe))
     columns = {}
@@ -95,6 +105,15 @@ def object_features(
     by
         ``"hue"``, ``"intensity"``, ``"scale"``, ``"all"`` (these three),
         ``"type"`` or ``"label"``.
+
+    Returns
+    -------
+    DataFrame
+        Viewers × features.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, experiment E3.
 
     Examples
     --------

@@ -19,11 +19,21 @@ FLIPS = 29  # enough for the mean and SD of the largest eigenvalue that chance g
 
 @dataclass(frozen=True)
 class Directions:
-    """Combinations of measures, most reliable first."""
+    """Combinations of measures, most reliable first.
 
-    scores: pd.DataFrame  # items × directions, standardised
-    signal_to_noise: pd.Series  # true variance between items over sampling variance; NaN if unknown
-    weights: pd.DataFrame  # measures × directions: scores are centred effects @ weights
+    Attributes
+    ----------
+    scores
+        Items × directions, standardised.
+    signal_to_noise
+        Each direction's true variance between items over its sampling variance. NaN if unknown.
+    weights
+        Measures × directions: the scores are the centred effects times these.
+    """
+
+    scores: pd.DataFrame
+    signal_to_noise: pd.Series
+    weights: pd.DataFrame
 
     @property
     def reliability(self) -> pd.Series:
@@ -59,15 +69,16 @@ def varying(table: pd.DataFrame) -> np.ndarray:
 
 
 def standardised(table: pd.DataFrame) -> pd.DataFrame:
-    """Z-scores of each column, and 0 for a constant one."""
+    """The z-scores of each column of a `table`, and 0 for a constant one."""
     values = table.to_numpy(float)
     spread = np.where(varying(table), values.std(axis=0), np.inf)
     return pd.DataFrame((values - values.mean(axis=0)) / spread, table.index, table.columns)
 
 
 def reliable_directions(effects: Effects) -> Directions:
-    """Solve the generalised eigenproblem of between-item against sampling covariance.
+    """Find the combinations of measures on which items differ most, compared with their noise.
 
+    This solves the generalised eigenproblem of between-item against sampling covariance.
     The sampling covariance comes from the residuals, and is shrunk towards its diagonal when
     they are few. Without replicates there are none, and the directions are the plain measures.
 

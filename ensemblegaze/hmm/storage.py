@@ -43,7 +43,7 @@ def load(path: str | os.PathLike[str], study: Study | None = None) -> Models:
     Parameters
     ----------
     path
-        Written by this release or an earlier one.
+        A file written by this release or an earlier one.
     study
         The one that the models were fitted to. Only clustering them needs it.
     """

@@ -15,10 +15,21 @@ def channel_means(pixels: np.ndarray) -> tuple[float, ...]:
 
 
 def colour_classes(means: pd.DataFrame, grey_tolerance: float | None) -> pd.DataFrame:
-    """``hue, intensity, red, green, blue, grey_level`` from each row's channel means.
+    """Class images or objects by their hue and intensity.
 
-    The hue is the largest channel, the first of them in a tie, or grey if all lie within
-    `grey_tolerance`. ``attrs["intensity_bounds"]`` are where low ends and high begins.
+    Parameters
+    ----------
+    means
+        A table with the channel means ``red``, ``green`` and ``blue``, from 0 to 255.
+    grey_tolerance
+        Channels this close to each other are grey. Otherwise, or with None, the hue is the largest
+        channel, and the first of them in a tie.
+
+    Returns
+    -------
+    DataFrame
+        ``hue``, ``intensity``, the three means and ``grey_level``. ``attrs["intensity_bounds"]``
+        are where low ends and high begins.
     """
     values = means[CHANNELS].to_numpy()
     hue = np.array([*CHANNELS, "grey"])[values.argmax(axis=1)]

@@ -45,7 +45,8 @@ def detect(
 
     Returns
     -------
-    ``stimulus, label, confidence, x1, y1, x2, y2, detector``, in the pixels of the fixations.
+    DataFrame
+        ``stimulus, label, confidence, x1, y1, x2, y2, detector``, in the pixels of the fixations.
     """
     check_choice("detector", detector, DEFAULTS)
     model = os.path.expanduser(model or DEFAULTS[detector][0])  # noqa: PTH111 (a hub's name has a /)

@@ -21,11 +21,7 @@ SCALE_QUANTILES = [0.33, 0.66]
 
 
 def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:
-    """One row for each of the study's boxes.
-
-    To the box's own columns it adds ``type``, ``hue`` and ``intensity`` (missing without an image),
-    ``scale``, ``viable`` (whether anybody fixated it), and the metrics of `gaze_metrics`.
-    ``attrs`` has the detector, the classes' bounds and what was left out.
+    """Describe each of the study's boxes, and the gaze on it.
 
     Parameters
     ----------
@@ -33,6 +29,14 @@ def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataF
         With boxes: see `with_boxes`.
     recipe
         ``"robust"``, ``"paper"`` or a `Recipe`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each box. To its own columns this adds ``type``, ``hue`` and ``intensity``
+        (missing without an image), ``scale``, ``viable`` (whether anybody fixated it), and the
+        measures of gaze that ``docs/images.md`` lists. ``attrs`` has the detector, the classes'
+        bounds and what was left out.
 
     Examples
     --------
@@ -62,14 +66,44 @@ def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataF
 
 
 def type_counts(objects: pd.DataFrame) -> pd.DataFrame:
-    """The paper's Table 3: the objects of each type, the images that hold any, and their labels."""
+    """Count the objects of each type, such as people or vehicles.
+
+    Parameters
+    ----------
+    objects
+        The result of `object_properties`.
+
+    Returns
+    -------
+    DataFrame
+        By type: the number of ``objects``, of ``images`` that hold any, and of ``labels``.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, Table 3.
+    """
     return objects.groupby("type").agg(
         objects=("label", "size"), images=("stimulus", "nunique"), labels=("label", "nunique")
     )
 
 
 def class_counts(table: pd.DataFrame) -> pd.Series:
-    """The paper's Tables 2 and 4: how many images, or objects, each class holds."""
+    """Count the images, or objects, of each hue, intensity and scale.
+
+    Parameters
+    ----------
+    table
+        From `image_properties` or `object_properties`.
+
+    Returns
+    -------
+    Series
+        By property and class.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, Tables 2 and 4.
+    """
     counts = {
         name: table[name].value_counts().reindex(classes, fill_value=0)
         for name, classes in PROPERTIES.items()
@@ -79,7 +113,22 @@ def class_counts(table: pd.DataFrame) -> pd.Series:
 
 
 def objects_json(objects: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    """The structure of the paper's Figure 3: each stimulus's objects, ready for ``json.dump``."""
+    """List each stimulus's objects, ready for ``json.dump``.
+
+    Parameters
+    ----------
+    objects
+        The result of `object_properties`.
+
+    Returns
+    -------
+    dict
+        By stimulus, a list with a dict for each object.
+
+    References
+    ----------
+    Gnanaraj, Sreevalsan-Nair, Ansari and Rajaraman (2026), arXiv:2606.30035, Figure 3.
+    """
     names = ["label", "type", "confidence", "detector", *PROPERTIES, "viable", *GAZE_METRICS]
     table = objects[names].round(4).astype(object).where(objects[names].notna(), None)
     table.insert(1, "box", objects[CORNERS].to_dict("records"))

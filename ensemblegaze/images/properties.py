@@ -68,7 +68,13 @@ def object_types(study: Study) -> pd.DataFrame:
 
 
 def histograms(study: Study, stimulus: str) -> pd.DataFrame:
-    """The number of an image's pixels at each level from 0 to 255, in each channel and in grey."""
+    """Count the pixels of one stimulus's image at each level of brightness.
+
+    Returns
+    -------
+    DataFrame
+        By level from 0 to 255: the pixels in the red, green and blue channels, and in grey.
+    """
     import cv2
 
     paths = image_paths(study, "A histogram")

@@ -47,9 +47,10 @@ def load(
     merge_ids: bool = False,
     attributes: Table | Sequence[Table] | None = None,
 ) -> Study:
-    """Read fixations. ``docs/your-own-data.md`` has the formats and the rules.
+    """Read fixations from a tracker's export, a table of your own, or a named data set.
 
-    Each option takes Python values, or the text shown here.
+    Each option takes Python values, or the text shown here. ``docs/your-own-data.md`` has examples,
+    and ``docs/formats.md`` the formats and the rules.
 
     Parameters
     ----------
@@ -71,7 +72,7 @@ def load(
     durations
         The shortest and longest fixation to keep, in ms: ``"50,2000"``.
     origin
-        Of the positions: ``"top left"``, or with y up, ``"bottom left"`` or ``"centre"``.
+        Where x and y are 0: ``"top left"``, or with y up, ``"bottom left"`` or ``"centre"``.
     position_unit
         ``"px"``, ``"percent"``, ``"fraction"``, or the pixels in one unit, such as a degree.
     names
@@ -79,7 +80,7 @@ def load(
     trial_message
         The message that opens a trial in an EyeLink ``.asc`` file: ``"show {stimulus}"``.
     encoding
-        Of text that is not Unicode, if it is not Windows-1252: ``"cp1251"``.
+        The encoding of text that is neither Unicode nor Windows-1252: ``"cp1251"``.
     merge_ids
         Take ids that differ only in spelling, such as ``1``, ``01`` and ``1.0``, for one.
     attributes

@@ -16,9 +16,15 @@ TITLE_LENGTH = 36  # characters that fit in a line on a phone
 
 
 def alluvial(labels: pd.DataFrame, title: str = "") -> go.Figure:
-    """Draw a table of items × groupings. Ribbons take the colour of the first column's groups.
+    """Ribbons that show how items move between groupings, as a plotly figure.
 
-    Hovering over a ribbon names its items. The chart takes the width of its page.
+    Ribbons take the colour of the first column's groups, and hovering over one names its items. The
+    chart takes the width of its page.
+
+    Parameters
+    ----------
+    labels
+        Items × groupings, as from `cluster.side_by_side`.
     """
     labels = labels.dropna().convert_dtypes()
     codes = labels.apply(lambda column: pd.factorize(column, sort=True)[0])
@@ -74,7 +80,7 @@ def alluvial(labels: pd.DataFrame, title: str = "") -> go.Figure:
 
 
 def flows(labels: pd.DataFrame) -> pd.Series:
-    """What `alluvial` draws: the number of items on each path through the columns."""
+    """What `alluvial` draws: the number of items on each path through the columns of `labels`."""
     return labels.value_counts().sort_index().rename("items")
 
 

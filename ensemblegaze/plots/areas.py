@@ -91,7 +91,7 @@ def scarf(
 
 
 def transitions(matrix: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """One matrix of `area_transitions`."""
+    """A heat map of one `matrix` from `area_transitions`."""
     import seaborn as sns
 
     if matrix.index.nlevels > 1:

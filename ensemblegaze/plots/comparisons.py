@@ -22,7 +22,16 @@ MOST_PANELS = 12  # more measures than this do not fit on a screen
 
 
 def effects(result: Comparison, measures: Sequence[str] | None = None) -> Figure:
-    """A panel for each measure. Of more than twelve, the figure has the clearest, and says so."""
+    """A panel for each measure, with each viewer's means.
+
+    Parameters
+    ----------
+    result
+        The result of `compare`.
+    measures
+        The names of those to draw. By default all or, of more than twelve, the clearest, and the
+        figure says so.
+    """
     p = result.effects["p_adjusted"].groupby("measure", sort=False).min().dropna()
     names = list(p.index[p.rank(method="first") <= MOST_PANELS] if measures is None else measures)
     if not names:
@@ -49,6 +58,13 @@ def measure(result: Comparison, name: str, ax: Axes | None = None, legend: bool 
     """Each viewer's mean of one measure in each cell, with the cells' means or a fitted line.
 
     Thin lines join a viewer's values where the column varies within viewers.
+
+    Parameters
+    ----------
+    result, name
+        The result of `compare`, and the measure's name in it.
+    legend
+        Whether to draw the legend of a second column.
     """
     check_choice("The measure", name, result.measures.columns)
     ax, (across, *second) = axes_or_new(ax, (4, 3.5)), _roles(result)
@@ -103,7 +119,15 @@ def measure(result: Comparison, name: str, ax: Axes | None = None, legend: bool 
 
 
 def sizes(result: Comparison, term: str | None = None, ax: Axes | None = None) -> Axes:
-    """Each measure's standardised effect with its 95% interval. Filled ones are significant."""
+    """Each measure's standardised effect with its 95% interval. Filled ones are significant.
+
+    Parameters
+    ----------
+    result
+        The result of `compare`.
+    term
+        The column, or interaction such as ``"age:phase"``, to draw. By default, the first.
+    """
     term = _chosen(result, term)
     if (table := result.effects.loc[term].dropna(subset="standardised")).empty:
         raise GazeError("No measure varies enough to have a standardised effect.")
@@ -132,7 +156,15 @@ def sizes(result: Comparison, term: str | None = None, ax: Axes | None = None) -
 
 
 def maps(result: Comparison, term: str | None = None) -> Figure:
-    """A term's difference maps. Lines enclose the patches with a corrected p ≤ 0.05."""
+    """A term's difference maps. Lines enclose the patches with a corrected p ≤ 0.05.
+
+    Parameters
+    ----------
+    result
+        The result of `compare`.
+    term
+        The column, or interaction such as ``"age:phase"``, to draw. By default, the first.
+    """
     found = result.maps[term := _chosen(result, term)]
     if not found.contrasts:
         raise GazeError(found.summary())

@@ -15,7 +15,15 @@ from .style import NEUTRAL, axes_or_new, colour, panels
 
 
 def pairing(a: np.ndarray, b: np.ndarray, links: np.ndarray, ax: Axes | None = None) -> Axes:
-    """Two scanpaths, and a dashed line for each true cell of `links` (a's fixations × b's)."""
+    """Two scanpaths, with dashed lines between the fixations that a metric pairs.
+
+    Parameters
+    ----------
+    a, b
+        Arrays with each fixation's x and y.
+    links
+        The fixations of `a` × those of `b`: true for each pair to join.
+    """
     ax = axes_or_new(ax)
     for i, j in np.argwhere(links):
         ax.plot(*np.transpose([a[i], b[j]]), "--", color="black", linewidth=1.2)
@@ -30,7 +38,10 @@ def pairing(a: np.ndarray, b: np.ndarray, links: np.ndarray, ax: Axes | None = N
 
 
 def matrix(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A result of `scanpath_distances`. Its diagonal is left blank, or it would take the scale."""
+    """A heat map of the `distances` from `scanpath_distances`.
+
+    Its diagonal is left blank, or it would take the scale.
+    """
     import seaborn as sns
 
     ax = axes_or_new(ax, (4.8, 4))
@@ -52,7 +63,13 @@ def matrix(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def against_count(pairs: pd.DataFrame) -> Figure:
-    """Each metric's column of a table of viewer pairs against its ``fixations`` column."""
+    """How far each distance follows the number of fixations.
+
+    Parameters
+    ----------
+    pairs
+        A row for each pair of viewers, with ``fixations`` and a column named after each metric.
+    """
     metrics = [name for name in pairs if name in NAMES]
     figure, axes = panels(len(metrics), size=(3.4, 2.8))
     size = float(np.clip(2000 / len(pairs), 1, 16))
@@ -63,7 +80,15 @@ def against_count(pairs: pd.DataFrame) -> Figure:
 
 
 def coassociations(groupings: Mapping[str, Consensus], columns: int = 3) -> Figure:
-    """One co-association matrix for each named grouping: the paper's Figures 4, 6 and 9."""
+    """The co-association matrices of several groupings, as in the paper's Figures 4, 6 and 9.
+
+    Parameters
+    ----------
+    groupings
+        A dict from titles to results of `consensus`.
+    columns
+        The panels in a row.
+    """
     figure, axes = panels(len(groupings), columns, (4, 3.4))
     for ax, (name, groups) in zip(axes, groupings.items(), strict=True):
         coassociation(groups, ax).set_title(f"{name}, k = {groups.k}")

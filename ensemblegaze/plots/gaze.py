@@ -48,7 +48,13 @@ def backdrop(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
 def scanpath(
     study: Study, stimulus: str, viewer: str, ax: Axes | None = None, group: int = 0
 ) -> Axes:
-    """A viewer's first trial on a stimulus: numbered fixations, with area as duration."""
+    """A viewer's first trial on a stimulus: numbered fixations, with area as duration.
+
+    Parameters
+    ----------
+    group
+        The number of the group whose colour to draw it in.
+    """
     table = study.fixations
     path = table[(table["stimulus"] == stimulus) & (table["viewer"] == viewer)]
     if path.empty:
@@ -87,7 +93,18 @@ def fixations(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
 
 
 def density(study: Study, stimulus: str, cells: int = 40) -> pd.DataFrame:
-    """The percentage of a stimulus's fixations in each cell of a grid, smoothed. Rows are y."""
+    """The numbers of a `heat_map`: the smoothed percentage of fixations in each cell of a grid.
+
+    Parameters
+    ----------
+    cells
+        The number of cells from left to right.
+
+    Returns
+    -------
+    DataFrame
+        Rows are y and columns x, in pixels.
+    """
     left, right, bottom, top = frame(study, stimulus)
     table = study.fixations[study.fixations["stimulus"] == stimulus]
     rows = int(np.clip(cells * (bottom - top) / (right - left), 4, 2 * cells))
@@ -111,7 +128,16 @@ def heat_map(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
 
 
 def examples(groups: Grouping, chosen: pd.DataFrame) -> Figure:
-    """A row of scanpaths for each group. `chosen` has ``group, viewer, stimulus`` in each row."""
+    """A row of scanpaths for each group.
+
+    Parameters
+    ----------
+    groups
+        Any grouping.
+    chosen
+        A table with the ``group``, ``viewer`` and ``stimulus`` of each scanpath to draw. For a
+        consensus, ``groups.examples()`` gives the most typical.
+    """
     columns = chosen["group"].value_counts().max()
     figure, axes = panels(chosen["group"].nunique() * columns, columns, (3, 2.4))
     for row, (group, rows) in enumerate(chosen.groupby("group")):

@@ -30,7 +30,15 @@ def id_size(count: int, ax: Axes, square: bool = True) -> float | None:
 
 
 def curves(table: pd.DataFrame, ylabel: str, ax: Axes | None = None) -> Axes:
-    """Each column against the index, in greys, because the lines are not groups."""
+    """A grey line for each column of a `table`, against its index.
+
+    Parameters
+    ----------
+    table
+        With up to four columns.
+    ylabel
+        What the values are.
+    """
     ax = axes_or_new(ax, (5, 3.2))
     for (name, values), style in zip(table.items(), ["o-", "s--", "^:", "D-."], strict=False):
         ax.plot(values, style, color="0.2", markerfacecolor="white", label=name)
@@ -41,7 +49,13 @@ def curves(table: pd.DataFrame, ylabel: str, ax: Axes | None = None) -> Axes:
 
 
 def k_curves(sweep: pd.DataFrame, title: str = "") -> Figure:
-    """The three indices against k, with a line for each base method."""
+    """The three indices against k, with a line for each base method.
+
+    Parameters
+    ----------
+    sweep
+        The result of `cluster.sweep`.
+    """
     figure, axes = panels(3, size=(3.5, 3.1))
     for ax, (index, label) in zip(axes, INDICES.items(), strict=True):
         table = sweep[index].unstack("method").rename_axis("Number of groups, k")
@@ -51,7 +65,13 @@ def k_curves(sweep: pd.DataFrame, title: str = "") -> Figure:
 
 
 def coassociation(groups: Consensus, ax: Axes | None = None) -> Axes:
-    """The co-association matrix, seriated by group. Like items are one block, so any size fits."""
+    """How many of the three methods put each pair of items together, sorted by group.
+
+    Parameters
+    ----------
+    groups
+        The result of `consensus`. Items with the same labels are one block, so any size fits.
+    """
     ax = axes_or_new(ax, (4.8, 4.2))
     patterns = groups.patterns
     votes = patterns[groups.members.columns].to_numpy()
@@ -76,7 +96,15 @@ def coassociation(groups: Consensus, ax: Axes | None = None) -> Axes:
 
 
 def composition(counts: pd.DataFrame, ax: Axes | None = None, unit: str = "items") -> Axes:
-    """A stacked bar for each row (a group) of a table of counts, split by column (a category)."""
+    """A stacked bar for each group, split by category.
+
+    Parameters
+    ----------
+    counts
+        Groups × categories, as from ``pd.crosstab``.
+    unit
+        What was counted, such as ``"viewers"``.
+    """
     from matplotlib import colormaps
 
     ax = axes_or_new(ax, (4.5, 3.2))
@@ -97,7 +125,15 @@ def composition(counts: pd.DataFrame, ax: Axes | None = None, unit: str = "items
 def heat_table(
     table: pd.DataFrame, label: str, ax: Axes | None = None, limit: float | None = None
 ) -> Axes:
-    """A heat map of signed values, such as z-scores or correlations, annotated if it is small."""
+    """A heat map of signed values, such as z-scores or correlations, annotated if it is small.
+
+    Parameters
+    ----------
+    table, label
+        The values, and what the colour bar calls them.
+    limit
+        The value of the deepest colour. By default, the 99th percentile of the absolute values.
+    """
     import seaborn as sns
 
     ax = axes_or_new(ax, (7, float(np.clip(1.8 + 0.25 * len(table), 3, 6))))
@@ -123,7 +159,13 @@ def heat_table(
 
 
 def activation(blocks: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A biclustering's `reordered` matrix, with lines between the biclusters."""
+    """A heat map of a biclustering, with lines between the biclusters.
+
+    Parameters
+    ----------
+    blocks
+        The table that ``biclusters.reordered()`` gives.
+    """
     ax = axes_or_new(ax, (5, 3.8))
     heat_table(blocks.droplevel(0).droplevel(0, axis=1), "Activation (z-score)", ax)
     for index, draw, place in [
@@ -139,7 +181,15 @@ def activation(blocks: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def scatter(points: pd.DataFrame, labels: pd.Series | None = None, ax: Axes | None = None) -> Axes:
-    """The first two columns of a table against each other, coloured by group."""
+    """The first two columns of a table against each other, coloured by group.
+
+    Parameters
+    ----------
+    points
+        A table with a row for each item.
+    labels
+        Each item's group. With None, all are grey.
+    """
     ax = axes_or_new(ax)
     groups = pd.Series(0, points.index) if labels is None else labels.reindex(points.index)
     size = float(np.clip(3000 / len(points), 2, 40))
@@ -154,7 +204,15 @@ def scatter(points: pd.DataFrame, labels: pd.Series | None = None, ax: Axes | No
 
 
 def histograms(table: pd.DataFrame, unit: str) -> Figure:
-    """One histogram for each ``variable`` of a table of `binned` counts."""
+    """One histogram for each variable.
+
+    Parameters
+    ----------
+    table
+        The result of `binned`.
+    unit
+        What was counted, such as ``"Fixations"``.
+    """
     import seaborn as sns
 
     variables = table.groupby("variable", sort=False)
@@ -167,7 +225,13 @@ def histograms(table: pd.DataFrame, unit: str) -> Figure:
 
 
 def binned(values: pd.DataFrame, bins: int = 30) -> pd.DataFrame:
-    """Counts of each column in equal bins. The last bin also holds the top half percent."""
+    """The numbers of `histograms`: the counts of each column of `values`, in equal `bins`.
+
+    Returns
+    -------
+    DataFrame
+        ``variable``, ``from``, ``to`` and ``count``. The last bin also holds the top half percent.
+    """
     tables = []
     for name, column in values.dropna(axis=1, how="all").items():
         column = column.dropna().clip(upper=column.quantile(0.995, "higher")).round(9)

@@ -29,7 +29,7 @@ def state_colour(state: int) -> str:
 
 
 def regions(model: HMM, study: Study, stimulus: str | None = None, ax: Axes | None = None) -> Axes:
-    """Each state as an ellipse of two standard deviations, which holds 86% of its fixations."""
+    """Each state of a `model` as an ellipse of two SDs, which holds 86% of its fixations."""
     if not {"x", "y"} <= set(model.features):
         raise GazeError("Regions can be drawn only for a model of x and y.")
     ax = _close_up(study, stimulus, ax)
@@ -55,7 +55,7 @@ def regions(model: HMM, study: Study, stimulus: str | None = None, ax: Axes | No
 
 
 def chain(model: HMM, ax: Axes | None = None) -> Axes:
-    """The start probabilities above the transition matrix."""
+    """A `model`'s start probabilities, above its transition matrix."""
     ax, states = axes_or_new(ax, (3, 3)), range(model.states)
     ax.imshow(model.chain, "Greys", vmin=0, vmax=1.15, aspect="auto")
     for (row, column), p in np.ndenumerate(model.chain):
@@ -73,7 +73,7 @@ def chain(model: HMM, ax: Axes | None = None) -> Axes:
 
 
 def durations(model: HMM, ax: Axes | None = None) -> Axes:
-    """Each state's distribution of fixation durations."""
+    """The distribution of fixation durations in each state of a `model`."""
     if "duration_ms" not in model.features:
         raise GazeError("The model has no duration_ms among its features.")
     ax, d = axes_or_new(ax), model.features.index("duration_ms")
@@ -88,7 +88,13 @@ def durations(model: HMM, ax: Axes | None = None) -> Axes:
 
 
 def models(hmms: Mapping[Any, HMM], study: Study, stimulus: str | None = None) -> Figure:
-    """A column for each model, titled by its key: regions, chain, and durations if modelled."""
+    """A column for each model: its regions, its transitions, and its durations if it has them.
+
+    Parameters
+    ----------
+    hmms
+        A dict from titles to HMMs, such as the ``models`` of a clustering.
+    """
     if not 0 < len(hmms) <= MOST_MODELS:
         raise GazeError(f"Choose 1 to {MOST_MODELS} models to draw, not {len(hmms):,}.")
     timed = all("duration_ms" in model.features for model in hmms.values())
@@ -106,7 +112,13 @@ def models(hmms: Mapping[Any, HMM], study: Study, stimulus: str | None = None) -
 def convergence(
     history: np.ndarray, label: str = "Variational bound", ax: Axes | None = None
 ) -> Axes:
-    """The ``history`` of a model or of a clustering."""
+    """How a fit improved, step by step.
+
+    Parameters
+    ----------
+    history, label
+        The ``history`` of a model or of a clustering, and what the axis calls it.
+    """
     ax = axes_or_new(ax, (5, 3))
     ax.plot(np.arange(len(history)) + 1, history, ".-", color=NEUTRAL)
     ax.set(xlabel="Step", ylabel=f"{label} (nats)")
@@ -117,7 +129,13 @@ def convergence(
 def by_fixation(
     study: Study, stimulus: str | None = None, count: int = 3
 ) -> tuple[Figure, pd.DataFrame]:
-    """Heat maps of all fixations and of each trial's first few, with their densities."""
+    """Heat maps of all fixations, and of each trial's first `count`.
+
+    Returns
+    -------
+    Figure, DataFrame
+        The figure, and its densities.
+    """
     trials = read_sequences(study, recipe="paper")
     place = trials.places[trials.rows.argsort()]
     study, stimulus = one_stimulus(study, stimulus)
@@ -139,7 +157,13 @@ def by_fixation(
 def difference(
     test: pd.DataFrame, study: Study, stimulus: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """A `pixel_test`. Dashes enclose cells with p ≤ 0.05, and solid lines adjusted p ≤ 0.05."""
+    """A difference map. Dashes enclose cells with p ≤ 0.05, and solid lines adjusted p ≤ 0.05.
+
+    Parameters
+    ----------
+    test
+        The result of `hmm.pixel_test`.
+    """
     ax = _close_up(study, stimulus, axes_or_new(ax, (5.5, 4.5)))
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
     values = test["difference"].unstack()
@@ -157,7 +181,13 @@ def difference(
 
 
 def prediction(result: Prediction, ax: Axes | None = None) -> Axes:
-    """Mean accuracy over viewers in each test, with its standard error, against the majority."""
+    """Mean accuracy over viewers in each test, with its standard error, against the majority.
+
+    Parameters
+    ----------
+    result
+        The result of `hmm.predict`.
+    """
     ax = axes_or_new(ax, (6.5, 3))
     accuracy = result.viewers["accuracy"].groupby(["model", "test"]).agg(["mean", "sem"])
     tests = ["in sample", "in sample, shuffled", "cross-validated"]
@@ -175,7 +205,13 @@ def prediction(result: Prediction, ax: Axes | None = None) -> Axes:
 
 
 def scale(scores: pd.DataFrame, column: str = "log_ratio", ax: Axes | None = None) -> Axes:
-    """A histogram of one of the `viewer_measures`, stacked by group."""
+    """A histogram of one measure of the viewers, stacked by group.
+
+    Parameters
+    ----------
+    scores, column
+        The result of `hmm.viewer_measures` for a clustering, and the column to draw.
+    """
     if column not in scores or "group" not in scores:
         raise GazeError(f"The table needs the columns 'group' and {column!r}.")
     ax, groups = axes_or_new(ax, (5.5, 3)), dict(list(scores.groupby("group")[column]))

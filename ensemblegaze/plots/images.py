@@ -28,7 +28,13 @@ def outline(shape: shapely.Geometry, **style: Any) -> PathPatch:
 
 
 def boxes(objects: pd.DataFrame, ax: Axes) -> Axes:
-    """Add rows of `object_properties` to a stimulus's axes. Boxes nobody fixated are dotted."""
+    """Add boxes to the axes of a stimulus. Those that nobody fixated are dotted.
+
+    Parameters
+    ----------
+    objects
+        That stimulus's rows of `object_properties`.
+    """
     for box, shape in zip(objects.itertuples(), outlines(objects), strict=True):
         ax.add_patch(outline(shape, linestyle="-" if box.viable else ":", linewidth=1.5))
         if len(objects) <= MOST_LABELLED:
@@ -55,7 +61,15 @@ def channels(histograms: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def intensities(
     counts: pd.Series, bounds: Sequence[float], unit: str = "Pixels", ax: Axes | None = None
 ) -> Axes:
-    """Counts by grey level, over the low, medium and high ranges that `bounds` divide."""
+    """A histogram of grey levels, over the low, medium and high ranges.
+
+    Parameters
+    ----------
+    counts, unit
+        The counts by grey level, and what was counted.
+    bounds
+        The levels where low ends and high begins.
+    """
     ax = axes_or_new(ax, (6, 3))
     shares = 100 * counts / counts.sum()
     ax.bar(counts.index, shares, 256 / len(counts), color=NEUTRAL, align="edge")
@@ -68,7 +82,13 @@ def intensities(
 
 
 def classes(counts: pd.Series, unit: str) -> Figure:
-    """A bar chart for each property of `class_counts`."""
+    """A bar chart of the classes of each property, such as hue.
+
+    Parameters
+    ----------
+    counts, unit
+        The result of `class_counts`, and what was counted.
+    """
     properties = counts[counts.groupby(level=0).transform("sum") > 0].groupby(level=0, sort=False)
     figure, axes = panels(properties.ngroups, size=(3.3, 2.7))
     for ax, (name, part) in zip(axes, properties, strict=True):
@@ -80,7 +100,7 @@ def classes(counts: pd.Series, unit: str) -> Figure:
 
 
 def record(content: Any, ax: Axes | None = None) -> Axes:
-    """A short piece of JSON, as a figure: the paper's Figure 3."""
+    """A short piece of `content` as JSON, in a figure: the paper's Figure 3."""
     text = json.dumps(content, indent=2, ensure_ascii=False)
     lines = [re.sub(r"(.{69}).{2,}", r"\1…", line) for line in text.splitlines()]
     ax = axes_or_new(ax, (6, 0.3 + 0.16 * len(lines)))

@@ -29,13 +29,25 @@ STYLE: dict[Any, Any] = {
 
 
 def colour(group: int) -> str:
+    """The colour that the `group` of this number has in every figure."""
     return COLOURS[group % len(COLOURS)]
 
 
 def panels(
     count: int = 1, columns: int = 3, size: tuple[float, float] = (4, 3.2), **options: Any
 ) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels of `size` inches each, `columns` to a row."""
+    """A figure with `count` panels of `size` inches each, `columns` to a row.
+
+    Parameters
+    ----------
+    **options
+        For Matplotlib's ``subplots``, such as ``sharey=True``.
+
+    Returns
+    -------
+    Figure, list
+        The figure, and the axes of its panels.
+    """
     columns = min(columns, count)
     rows = -(-count // columns)
     figure, axes = plt.subplots(

@@ -21,6 +21,11 @@ def scores(verdict: Verdict) -> Figure:
     """Each item's score with its interval, and the scores' histogram, coloured by group.
 
     Separate groups are drawn in the direction that sets them apart, and three or more in two.
+
+    Parameters
+    ----------
+    verdict
+        The result of `ensemblegaze.verdict`.
     """
     shown = verdict.scores if verdict.separating is None else verdict.separating
     if shown is None:
@@ -70,6 +75,11 @@ def maps(result: Verdict | Grouping) -> Figure:
     """Where each group of viewers looks more than the others, or a high scorer more than a low one.
 
     Each row has the three stimuli that show the difference most. ``verdict.maps`` has the numbers.
+
+    Parameters
+    ----------
+    result
+        A verdict on viewers, or a grouping of them.
     """
     if isinstance(result, Verdict):
         table = result.maps

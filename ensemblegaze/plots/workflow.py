@@ -22,7 +22,14 @@ ENSEMBLEGAZE = pd.DataFrame(
 
 
 def diagram(steps: pd.DataFrame = ENSEMBLEGAZE, ax: Axes | None = None) -> Axes:
-    """A box for each step, with an arrow from each of the rows that it comes ``after``."""
+    """A flow chart, by default of the steps of EnsembleGaze.
+
+    Parameters
+    ----------
+    steps
+        A table with each ``step``'s text, its ``column`` and ``row``, and the list of the table's
+        rows that it comes ``after``.
+    """
     ax = axes_or_new(ax, (9.5, 3))
     style = {"boxstyle": "round,pad=0.5", "facecolor": "0.95", "edgecolor": NEUTRAL}
     boxes = [

@@ -43,6 +43,8 @@ def simulate_faces(
 
     Parameters
     ----------
+    viewers, trials
+        How many viewers there are, and how many trials each has.
     groups
         How many of three strategies are planted. The truth is in ``fixations["viewer_group"]``.
     continuum

@@ -57,7 +57,18 @@ def grouped(
 
 
 def study_of(traits: np.ndarray, rng: Rng, stimuli: int = 40) -> Study:
-    """The traits set the count, typical duration, its variability, eccentricity and spread."""
+    """Simulate viewers whose traits you choose.
+
+    Parameters
+    ----------
+    traits
+        A row for each viewer, in SDs. Its five columns set the number of fixations, their typical
+        duration, its variability, the distance from the centre and the spread.
+    rng
+        A NumPy random generator, such as ``np.random.default_rng(0)``.
+    stimuli
+        How many stimuli each viewer sees.
+    """
     viewer, stimulus = np.divmod(np.arange(len(traits) * stimuli), stimuli)
     cell = traits[viewer] + rng.normal(0, 0.7, (stimuli, TRAITS))[stimulus]
     counts = rng.normal(13 + cell[:, 0], 1).round().clip(2).astype(int)
@@ -88,7 +99,15 @@ def with_viewers_shuffled(study: Study, rng: Rng) -> Study:
 
 
 def study_of_preferences(preferences: np.ndarray, rng: Rng, stimuli: int = 40) -> Study:
-    """Each viewer's share of fixations goes to the first of two targets, placed anew each time."""
+    """Simulate viewers who divide their gaze between two targets, placed anew on each stimulus.
+
+    Parameters
+    ----------
+    preferences
+        Each viewer's share of fixations on the first target, from 0 to 1.
+    rng, stimuli
+        As in `study_of`.
+    """
     study = study_of(rng.normal(size=(len(preferences), TRAITS)), rng, stimuli)
     viewer, stimulus = (pd.factorize(study.fixations[name])[0] for name in ("viewer", "stimulus"))
     angle = rng.uniform(0, 2 * np.pi, (stimuli, 1)) + np.array([0, np.pi])

@@ -34,6 +34,8 @@ def simulate(
 
     Parameters
     ----------
+    viewers, stimuli
+        How many there are of each.
     viewer_groups, stimulus_groups
         With 1, the items form a continuum. The truth is in ``fixations["viewer_group"]`` and
         ``stimuli["stimulus_group"]``.

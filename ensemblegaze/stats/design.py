@@ -67,7 +67,7 @@ class Design:
         by
             One or two of its columns.
         categories
-            Take numbers as categories, whatever `is_quantity` says.
+            Take numbers as categories, even if they look like quantities.
         like
             The design of which these trials are a part. Its columns keep their kind and levels.
         """

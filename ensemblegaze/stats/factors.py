@@ -101,9 +101,18 @@ class Factor:
 
 
 def trial_columns(study: Study, names: Sequence[str]) -> pd.DataFrame:
-    """Columns of the fixations or of the stimuli, by viewer, stimulus and trial.
+    """Take some of your columns, with one value for each trial.
 
-    ``"mean accuracy"`` is each viewer's mean of ``accuracy`` over their trials.
+    Parameters
+    ----------
+    names
+        Columns of the fixations or of the stimuli. ``"mean accuracy"`` is each viewer's mean of
+        ``accuracy`` over their trials.
+
+    Returns
+    -------
+    DataFrame
+        By viewer, stimulus and trial.
     """
     paths = study.scanpaths()
     return pd.DataFrame({name: trial_values(study, paths, name) for name in names}, paths.index)

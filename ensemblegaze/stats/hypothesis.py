@@ -28,7 +28,9 @@ def beyond(directions: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    """That the columns `tested` add nothing to the `others`. Both have a row for each unit.
+    """The null hypothesis that the predictors `tested` add nothing to the `others`.
+
+    Both are arrays with a row for each unit, such as a viewer.
 
     The statistic is an F whose error term weighs each unit as the effect does, so unequal sizes
     and spreads keep the level. It is Welch's t² for two groups, Brown and Forsythe's F* for more,

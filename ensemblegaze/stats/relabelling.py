@@ -25,7 +25,15 @@ def shuffled_orders(strata: np.ndarray, count: int, rng: np.random.Generator) ->
 
 @dataclass(frozen=True)
 class Relabellings:
-    """Relabellings × units: the unit whose label each one takes or, with `flips`, its sign."""
+    """The random relabellings that give a statistic its null distribution.
+
+    Attributes
+    ----------
+    draws
+        Relabellings × units: the unit whose label each one takes or, with `flips`, its sign.
+    flips
+        Whether signs are flipped, as within viewers, rather than labels exchanged.
+    """
 
     draws: np.ndarray
     flips: bool = False

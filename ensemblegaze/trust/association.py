@@ -31,7 +31,7 @@ def association(
         numbers that varies within items, each item's mean is taken. Decimal numbers, and whole
         numbers with more than ten values, are quantities. Anything else is a category.
     permutations, seed
-        Of the shuffles of the items.
+        How often the items are shuffled, and the seed of those shuffles.
 
     Returns
     -------

@@ -25,6 +25,11 @@ def methods(*results: Any) -> str:
     results
         Groupings, verdicts, and the results of `compare`, `association`, and the tests in
         ``hmm``. A comparison's maps are described if they have been asked for.
+
+    Returns
+    -------
+    str
+        The paragraph.
     """
     tests = [_own_account(r) for r in results if not isinstance(r, Grouping | Verdict)]
     studies = [result.study for result in results if isinstance(getattr(result, "study", 0), Study)]

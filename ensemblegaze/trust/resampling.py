@@ -109,6 +109,11 @@ def halves(
         Takes half of the study. If it raises `GazeError`, that split is left out.
     splits, seed
         How many splits, and which.
+
+    Returns
+    -------
+    list
+        For each split, the pair of results.
     """
     paths = study.scanpaths()
     masks = random_splits(paths.index, replicate, splits, seed)
@@ -116,7 +121,21 @@ def halves(
 
 
 def repeatability(groups: Grouping, splits: int = 10, seed: int = 0) -> pd.DataFrame:
-    """For each split, the ARI of the groups found in its two halves, and the smallest's share."""
+    """Make a grouping again in both halves of its study, and see how well they agree.
+
+    Parameters
+    ----------
+    groups
+        Any grouping.
+    splits, seed
+        How many random splits, and which.
+
+    Returns
+    -------
+    DataFrame
+        By split: the ``ari`` between the halves' groups, and the smallest group's share of the
+        items.
+    """
     replicate, _ = replicates_of(groups.study.scanpaths().index, groups.axis, groups.replicate)
     pairs = halves(groups.study, replicate, lambda half: groups.refit(half).labels, splits, seed)
     rows = [

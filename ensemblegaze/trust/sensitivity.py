@@ -31,10 +31,7 @@ def sensitivity(
     splits: int = 0,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Group sizes for each recipe, set of features and k, and the ARI with the default's groups.
-
-    With `splits`, also the mean ARI between that many pairs of halves. A choice that the study
-    does not allow has its reason under ``sizes``.
+    """See whether the groups survive another recipe, other features or another k.
 
     Parameters
     ----------
@@ -43,12 +40,14 @@ def sensitivity(
     k
         One number of groups, or several.
     splits
-        0 makes no halves.
+        How many times to split the study, and compare the groups of its halves. 0 makes no halves.
 
     Returns
     -------
     DataFrame
-        By k, recipe and features.
+        By k, recipe and features: the groups' ``sizes``, their ARI with the default's groups and,
+        with `splits`, the mean ARI between halves. A choice that the study does not allow has its
+        reason under ``sizes``.
     """
     rows = {}
     for count in as_counts("k", k):

@@ -110,7 +110,8 @@ def compare_conditions(
     states, features, recipe
         As in `fit`.
     permutations, seed
-        Of the test alone. The regions are the same with every seed.
+        How many random relabellings the test makes, and their seed. The regions are the same with
+        every seed.
 
     Returns
     -------

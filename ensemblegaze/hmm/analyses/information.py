@@ -20,17 +20,21 @@ PLACES = 3  # of the fixations whose entropies are reported
 
 
 def entropies(model: HMM, length: int = PLACES) -> pd.Series:
-    """How unpredictable a model's fixations are. All depend on the unit of position.
-
-    ``overall_entropy`` is per fixation, of trials of some `length`. ``marginal_entropy_t`` is of
-    fixation t alone, and ``conditional_entropy_t`` of fixation t given the one before.
+    """Measure how unpredictable a model's fixations are.
 
     Parameters
     ----------
     model
         One of the values of `fit`'s result, or a group's HMM.
     length
-        In fixations.
+        The fixations in a trial, for the overall entropy.
+
+    Returns
+    -------
+    Series
+        In nats. ``overall_entropy`` is per fixation. ``marginal_entropy_t`` is of fixation t alone,
+        and ``conditional_entropy_t`` of fixation t given the one before. All depend on the unit of
+        position.
     """
     check_count("length", length)
     paths = _paths(model, max(length, PLACES))
@@ -87,7 +91,8 @@ def viewer_measures(source: Models | HMMGroups, length: int | None = None) -> pd
     source
         Models by viewer, or a clustering of them.
     length
-        Of the trials that entropies and divergences are of. None is the median trial's, up to 20.
+        The fixations in a trial, for entropies and divergences. None is the median trial's, up to
+        20.
     """
     models = source.base if isinstance(source, HMMGroups) else source
     if not isinstance(models, Models) or "viewer" not in models.by:

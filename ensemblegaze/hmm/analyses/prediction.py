@@ -80,8 +80,9 @@ def predict(
     folds: int = 10,
     permutations: int = 5,
 ) -> Prediction:
-    """Fit an HMM to each viewer's trials of each outcome, and give a trial to the likeliest.
+    """Test whether a scanpath tells its trial's outcome, such as a correct answer.
 
+    An HMM is fitted to each viewer's trials of each outcome, and a trial goes to the likeliest.
     Each test is made with and without the transitions: on unseen trials in `folds` folds, on the
     trials that were fitted (as in the paper), and on those after shuffling each viewer's labels.
 
@@ -98,6 +99,11 @@ def predict(
     -------
     Prediction
         Accuracy by test and viewer, with the means in ``table``.
+
+    References
+    ----------
+    Chuk, Chan and Hsiao (2014), Understanding eye movements in face recognition using hidden Markov
+    models, Journal of Vision.
     """
     check_count("folds", folds, 2)
     check_count("permutations", permutations)

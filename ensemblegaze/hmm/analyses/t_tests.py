@@ -14,17 +14,29 @@ from ..model.sequences import read_sequences
 
 
 def likelihood_tests(source: HMMGroups | Models, study: Study | None = None) -> pd.DataFrame:
-    """Are viewers' trials likelier under their own HMM than under the other? Paired over viewers.
+    """Test whether viewers' trials are likelier under their own HMM than under the other.
 
-    `source` is a clustering into two groups, or models by viewer and a column with two values. On
-    the fitted trials the answer is nearly always yes, and between groups it is yes on a continuum
-    too: use `ensemblegaze.verdict` and `predict` for those questions.
+    The t-tests are paired over viewers. On the fitted trials the answer is nearly always yes, and
+    between groups it is yes on a continuum too: use `ensemblegaze.verdict` and `predict` for those
+    questions.
+
+    Parameters
+    ----------
+    source
+        A clustering into two groups, or models by viewer and a column with two values.
+    study
+        The trials to test on. None is the study that the models were fitted to.
 
     Returns
     -------
     DataFrame
         For each group or value: the mean log-likelihood of a trial under its ``own`` and the
         ``other`` HMM, with ``t``, ``df`` and ``p``. Viewers who lack either HMM are not counted.
+
+    References
+    ----------
+    Chuk, Chan and Hsiao (2014), Understanding eye movements in face recognition using hidden Markov
+    models, Journal of Vision.
     """
     models = source.models if isinstance(source, HMMGroups) else source
     if isinstance(source, HMMGroups) and source.axis == "viewers":
@@ -57,10 +69,27 @@ def likelihood_tests(source: HMMGroups | Models, study: Study | None = None) -> 
 
 
 def strategy_names(groups: HMMGroups, faces: bool | None = None) -> dict[int, str]:
-    """Names for two groups. On faces, the wider one, as if over both eyes, is ``analytic``.
+    """Name two groups of face viewers ``holistic`` and ``analytic``.
 
-    The paper's names mean nothing on other stimuli, where the groups keep their numbers. Pass
-    ``faces=True`` if yours are faces. None knows only the data sets ``faces`` and ``demo_faces``.
+    The group whose gaze is wider from left to right, as if over both eyes, is ``analytic``. The
+    names mean nothing on other stimuli, where the groups keep their numbers.
+
+    Parameters
+    ----------
+    groups
+        A clustering into two groups, from `cluster`.
+    faces
+        Pass True if your stimuli are faces. None knows only ``faces`` and ``demo_faces``.
+
+    Returns
+    -------
+    dict
+        The name of each group's number.
+
+    References
+    ----------
+    Chuk, Chan and Hsiao (2014), Understanding eye movements in face recognition using hidden Markov
+    models, Journal of Vision.
     """
     if groups.k != 2 or len(groups.models) != 2 or "x" not in groups.models.features:
         raise GazeError("The paper's names are for two groups with one HMM of position each.")
@@ -80,7 +109,14 @@ def paired_test(one: pd.Series, other: pd.Series) -> dict[str, float]:
 
 
 def behaviour(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:
-    """Each viewer's fixations per trial, saccade length, and if recorded, duration and accuracy."""
+    """Summarise each viewer's eye movements, without a model.
+
+    Returns
+    -------
+    DataFrame
+        By viewer: the mean ``fixations`` in a trial and ``saccade_px``. If they were recorded, also
+        the mean ``duration_ms``, and the ``accuracy`` from a column ``correct``.
+    """
     trials = read_sequences(study, "viewer", recipe=recipe)
     table = study.fixations.iloc[trials.rows].reset_index(drop=True)
     lengths = np.hypot(*np.diff(trials.points, axis=0, prepend=0).T)
@@ -99,10 +135,27 @@ def behaviour(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:
 
 
 def compare_groups(measures: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
-    """Each measure's mean in two groups, and Student's t of the first minus the second.
+    """Compare two groups of viewers on some measures, by Student's t.
 
-    This is the paper's test, which takes the groups' variances as equal. For known groups,
+    This is the face paper's test, which takes the groups' variances as equal. For known groups,
     `ensemblegaze.compare` does not, and corrects over the measures.
+
+    Parameters
+    ----------
+    measures
+        A table by viewer, such as that of `behaviour`.
+    labels
+        Each viewer's group.
+
+    Returns
+    -------
+    DataFrame
+        By measure: each group's mean, and ``t``, ``df`` and ``p`` of the first minus the second.
+
+    References
+    ----------
+    Chuk, Chan and Hsiao (2014), Understanding eye movements in face recognition using hidden Markov
+    models, Journal of Vision.
     """
     groups = measures.groupby(labels)
     if groups.ngroups != 2:

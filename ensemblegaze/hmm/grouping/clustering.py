@@ -35,12 +35,14 @@ def cluster(
         None takes the published k under the paper recipe. Otherwise it takes the number of
         separate groups, which is one if there are no gaps, and the result shows its verdict.
     states
-        Of each group's HMM, or candidates to choose among on held-out trials. None tries from 1
-        to one more than the individuals could have. The paper recipe takes as many as they could.
+        The number of states of each group's HMM, or candidates to choose among on held-out trials.
+        None tries from 1 to one more than the individuals could have. The paper recipe takes as
+        many as they could.
     restarts, seed
-        Of the search, whose objective has many local optima.
+        How many random starts the search makes, and their seed. It has many local optima.
     length
-        Of the virtual trials by which HMMs are compared. None is the median trial's, up to 20.
+        The fixations in each of the virtual trials by which HMMs are compared. None is the median
+        trial's, up to 20.
 
     Returns
     -------

@@ -23,7 +23,9 @@ SEARCH_SETTINGS = ("states", "restarts", "seed", "tolerance", "max_steps")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Models(Shown, Mapping):
-    """HMMs by id: a value of the one column in `by`, or a tuple of values of several.
+    """Fitted HMMs, as a dict by id: ``models["003"]``.
+
+    An id is a value of the one column in `by`, or a tuple of values of several.
 
     Attributes
     ----------
@@ -138,15 +140,20 @@ def fit(
     tolerance: float = Search.tolerance,
     max_steps: int = Search.max_steps,
 ) -> Models:
-    """Fit variational Bayes HMMs (Chuk, Chan and Hsiao, Journal of Vision, 2014).
+    """Fit a hidden Markov model to each viewer's fixations, by variational Bayes.
 
     Parameters
     ----------
     by
-        Columns with one value in each trial. None fits one model, called ``"all"``.
+        The column, or columns, whose values each get a model. They need one value in each trial.
+        None fits one model, called ``"all"``.
     states
-        The numbers of states to try. The best bound plus ln K! wins; unused states are pruned.
-        None tries 1 to 3 and then, under ``robust``, one more for as long as that wins, up to 10.
+        The numbers of states (regions) to try. The one with the most evidence is kept, and unused
+        states are pruned. The evidence is the variational bound, plus ln K! for the ways to number
+        K states. None tries 1 to 3 and then, under ``robust``, one more for as long as that wins,
+        up to 10.
+    restarts, seed
+        Random first guesses for each number of states. The toolbox uses 50.
     features
         Numeric columns: ``("x", "y", "duration_ms")`` adds duration as a third dimension.
     priors
@@ -157,13 +164,16 @@ def fit(
     tolerance, max_steps
         A restart ends when its bound gains less than `tolerance` per fixation, when it is far
         behind a finished one, or after `max_steps`. With a tolerance of 0 it takes every step.
-    restarts, seed
-        Random first guesses for each number of states. The toolbox uses 50.
 
     Returns
     -------
     Models
         A mapping from id to `HMM`.
+
+    References
+    ----------
+    Chuk, Chan and Hsiao (2014), Understanding eye movements in face recognition using hidden Markov
+    models, Journal of Vision.
 
     Examples
     --------

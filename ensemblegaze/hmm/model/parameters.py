@@ -63,8 +63,22 @@ class HMM(Shown):
         transmat: ArrayLike | None = None,
         features: Iterable[str] = POSITION,
     ) -> "HMM":
-        """Check parameters. One covariance may serve all states; probabilities default to even.
+        """Make a model from numbers of your own, and check them.
 
+        Parameters
+        ----------
+        means
+            The centre of each state: states × features.
+        covariances
+            A matrix for each state, or one for them all.
+        startprob, transmat
+            The probabilities of starting in each state, and of moving from each (rows) to each
+            (columns). By default they are even.
+        features
+            The columns of the fixations that the model describes.
+
+        Examples
+        --------
         >>> model = HMM.build([[120, 180], [200, 180]], 15**2 * np.eye(2))
         >>> model.steady_state.round(3).tolist()
         [0.5, 0.5]
@@ -138,7 +152,7 @@ class HMM(Shown):
 
 
 def describe(models: Mapping[Any, HMM]) -> pd.DataFrame:
-    """The parameters of some models as one table, with a row for each state."""
+    """The parameters of some `models` as one table, with a row for each state."""
     tables = [model.details() for model in models.values()]
     keys = [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in models]
     return pd.concat(tables, keys=keys, names=["model"])

@@ -15,7 +15,7 @@ from .sequences import Sequences
 class Priors:
     """Dirichlet priors on the chain, and a Normal-Wishart prior on each region.
 
-    Attributes
+    Parameters
     ----------
     mean, beta
         m0 and β0: a region's centre is N(`mean`, its covariance / `beta`).

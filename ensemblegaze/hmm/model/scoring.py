@@ -58,14 +58,18 @@ def log_likelihood(
 
 
 def decode(models: Models | HMM, study: Study | None = None) -> pd.Series:
-    """Each fixation's state on its trial's most likely path, indexed like ``study.fixations``.
-
-    It is missing where a fixation was left out, or has no model.
+    """Assign each fixation to its state on its trial's most likely path.
 
     Parameters
     ----------
     models, study
         As in `log_likelihood`.
+
+    Returns
+    -------
+    Series
+        Indexed like ``study.fixations``. It is missing where a fixation was left out, or has no
+        model.
     """
     models, trials = _prepare(models, study)
     numbers, hmms = model_numbers(models, trials), list(models.values())
@@ -79,7 +83,14 @@ def decode(models: Models | HMM, study: Study | None = None) -> pd.Series:
 
 
 def score(groups: Models, study: Study | None = None) -> pd.DataFrame:
-    """Score viewers, new or not, against group HMMs: ``groups.models``, or those from `load`.
+    """Score viewers, new or not, by how well each group's HMM describes them.
+
+    Parameters
+    ----------
+    groups
+        Group HMMs: the ``models`` of a clustering, or those from `load`.
+    study
+        The viewers to score. None is the study that the models were fitted to.
 
     Returns
     -------

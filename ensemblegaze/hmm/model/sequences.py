@@ -126,11 +126,17 @@ def read_sequences(
 def subsample(
     study: Study, viewers: int = 100, trials: int = 60, fixations: int | None = None, seed: int = 0
 ) -> Study:
-    """At most so many random viewers, and so many random trials of each.
+    """Take a random sample of a large study, to try HMMs on.
 
-    Trials stay whole, unless you ask for only their first `fixations`. Viewers keep the same
-    stimuli as far as possible. The result's name says that it is a sample, and so does every
-    sentence about it. A small enough study comes back as it is.
+    Viewers keep the same stimuli as far as possible. The result's name says that it is a sample,
+    and so does every sentence about it. A small enough study comes back as it is.
+
+    Parameters
+    ----------
+    viewers, trials
+        The most viewers to keep, and the most trials of each.
+    fixations
+        Keep only so many of each trial's first fixations. None keeps trials whole.
     """
     check_count("viewers", viewers)
     check_count("trials", trials)

@@ -50,7 +50,7 @@ SCREENED = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Shown):
-    """The result of `audit`.
+    """What `audit` found in a study.
 
     Attributes
     ----------
@@ -86,6 +86,11 @@ def audit(study: Study) -> Audit:
     ----------
     study
         From `load`.
+
+    Returns
+    -------
+    Audit
+        It prints what was found, and has the same as tables.
 
     Examples
     --------

@@ -32,12 +32,13 @@ ISOLATED = 4  # times the usual distance to the third neighbour. A bell has hard
 
 @dataclass(frozen=True)
 class Gaps:
-    """The result of `find_gaps`.
+    """The separate groups that `find_gaps` found, if any.
 
     Attributes
     ----------
     p, bell_p
-        Of a continuum that may be flat, and of one bell. Neither goes below 0.005.
+        `p` tests against a continuum that may be flat, and `bell_p` against one bell. Neither goes
+        below 0.005.
     k, labels
         The separate groups, largest first: one, unless `p` is within the level.
     directions
@@ -64,7 +65,7 @@ def find_gaps(
     scores
         Items × directions, the most reliable first. Their units do not matter.
     seed
-        Of the search for three groups or more.
+        The seed of the search for three groups or more.
     level
         The p up to which groups are accepted.
     bends
@@ -125,11 +126,11 @@ def detectable_separation(
     Parameters
     ----------
     items, directions
-        The size of the cloud.
+        How many items the cloud has, and in how many directions.
     reliability
         The share of a direction's variance that is not measurement noise, which blurs a gap.
     level
-        Of the test.
+        The p up to which groups are accepted.
     """
     check_count("items", items)
     check_count("directions", directions)

@@ -18,7 +18,7 @@ from .findings import Finding, Kind
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict(Shown):
-    """One paragraph (``str(verdict)``), and the evidence behind it.
+    """Whether there are groups: one paragraph to quote, and the evidence behind it.
 
     Attributes
     ----------
@@ -52,6 +52,10 @@ class Verdict(Shown):
         The items that took no part, each with the reason.
     nested
         For subspaces, the verdict on the second step within each group.
+    text
+        The paragraph, which ``print(verdict)`` shows too.
+    k
+        The number of separate groups, or 1 if none were found.
     """
 
     kind: Kind
