@@ -22,27 +22,23 @@ def cell_keys(design: Design) -> list[pd.Series]:
 def cell_sizes(design: Design, study: Study, trials: pd.MultiIndex) -> pd.DataFrame:
     """By cell: viewers, stimuli, trials, and the seconds of fixation in all and in a mean trial.
 
-    Without durations, the time is estimated from the onsets.
+    Without durations, the time is estimated from the onsets, and the columns' names say so.
     """
     paths = study.scanpaths()
     table = study.fixations[["duration_ms", "onset_ms"]].iloc[paths.rows].groupby(paths.owner)
-    if study.has("duration_ms"):
-        recorded = table["duration_ms"].sum(min_count=1)
-    else:
+    if study.has("onset_ms") and not study.has("duration_ms"):
         # The median, because one wrong onset would add hours to a span.
-        recorded = table["onset_ms"].diff().groupby(paths.owner).median() * paths.lengths
-    seconds = recorded.to_numpy()[paths.index.get_indexer(trials)] / 1000
+        pace = table["onset_ms"].diff().groupby(paths.owner).median()
+        name, times = "estimated_s", pace * paths.lengths
+    else:
+        name, times = "recorded_s", table["duration_ms"].sum(min_count=1)
+    seconds = times.to_numpy()[paths.index.get_indexer(trials)] / 1000
     ids = {"viewers": design.viewer, "stimuli": design.stimulus, "seconds": seconds}
     cells = pd.DataFrame(ids).groupby(cell_keys(design))
-    return (
-        cells[["viewers", "stimuli"]]
-        .nunique()
-        .assign(
-            trials=cells.size(),
-            recorded_s=cells["seconds"].sum(min_count=1),
-            recorded_s_per_trial=cells["seconds"].mean(),
-        )
-    )
+    sizes = cells[["viewers", "stimuli"]].nunique().assign(trials=cells.size())
+    sizes[name] = cells["seconds"].sum(min_count=1)
+    sizes[f"{name}_per_trial"] = cells["seconds"].mean()
+    return sizes
 
 
 def unit_means(design: Design, measures: pd.DataFrame) -> pd.DataFrame:

@@ -49,7 +49,7 @@ class Comparison(Shown):
 
     @cached_property
     def design(self) -> pd.DataFrame:
-        """By cell: its viewers, stimuli, trials and recorded seconds."""
+        """By cell: its viewers, stimuli, trials, and recorded or else estimated seconds."""
         return self._noted(cell_sizes(self.plan, self.screened, self.measures.index))
 
     @cached_property
@@ -168,9 +168,13 @@ class Comparison(Shown):
         return self.plan.caveats + wording.doubts(self)
 
     @property
+    def steps(self) -> list[str]:
+        """Its sentences in `methods`, which says once what two comparisons share."""
+        return wording.steps(self)
+
+    @property
     def procedure(self) -> str:
-        """Its sentences in `methods`."""
-        return wording.procedure(self)
+        return " ".join(self.steps)
 
     @property
     def text(self) -> str:

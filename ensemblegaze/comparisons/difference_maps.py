@@ -36,7 +36,8 @@ class DifferenceMaps(Shown):
         summed ``difference``, the peak's ``x`` and ``y``, ``area_px``, ``mass`` and ``p``. The p is
         corrected over all cells of all the stimuli that were searched.
     contrasts
-        By stimulus, what its difference is of: the contrast of its strongest cluster.
+        By stimulus, what its difference is of: the contrast of the significant cluster with the
+        largest difference, or else of the strongest.
     searched
         The number of maps that were tested.
     """
@@ -66,9 +67,7 @@ class DifferenceMaps(Shown):
         )
         if found.empty:
             return f"{place}, no patch stood out for {about} after correction."
-        (stimulus, _), top = next(
-            found.sort_values("difference", key=abs, ascending=False).iterrows()
-        )
+        (stimulus, _), top = next(_most_telling_first(found).iterrows())
         text = f"{place}, {counted(len(found), 'patch')} stood out for {about} after correction"
         if not self.pooled:
             text += f", on {len(found.index.unique('stimulus')):,} of them"
@@ -126,9 +125,10 @@ def difference_maps(
         )
     clusters = pd.DataFrame(rows, columns=CLUSTER_COLUMNS).assign(p=np.array(p, float))
     clusters = clusters.sort_values(["p", "mass"], ascending=[True, False])
-    strongest = dict(clusters.drop_duplicates("stimulus")[["stimulus", "contrast"]].to_numpy())
-    telling = list(dict.fromkeys([*strongest, *maps]))[:MOST_TELLING]
-    contrasts = {name: strongest.get(name, next(iter(maps[name].differences))) for name in telling}
+    leaders = _most_telling_first(clusters).drop_duplicates("stimulus")
+    leading = dict(leaders[["stimulus", "contrast"]].to_numpy())
+    telling = list(dict.fromkeys([*leading, *maps]))[:MOST_TELLING]
+    contrasts = {name: leading.get(name, next(iter(maps[name].differences))) for name in telling}
     cells = {name: _cells(maps[name], contrast, index) for name, contrast in contrasts.items()}
     none = {POOLED: pd.DataFrame(columns=["difference", "F", "cluster"], index=index[:0])}
     return DifferenceMaps(
@@ -140,6 +140,15 @@ def difference_maps(
         pooled,
         gaze.grid.smoothing,
     )
+
+
+def _most_telling_first(clusters: pd.DataFrame) -> pd.DataFrame:
+    """Significant clusters by the size of their difference, and then the others as they stand.
+
+    The maps that are kept and the summary both follow this order, so they speak of one contrast.
+    """
+    size = clusters["difference"].abs().where(clusters["p"] <= ALPHA, 0)
+    return clusters.iloc[np.argsort(-size.to_numpy(float), kind="stable")]
 
 
 def _test(design: Design, term: str, gaze: TrialGaze, permutations: int, seed: int) -> _Map:

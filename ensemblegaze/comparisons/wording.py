@@ -8,7 +8,7 @@ import pandas as pd
 from ..stats.factors import Factor, plain
 from ..stats.patterns import MOST_UNITS
 from ..stats.relabelling import ALPHA
-from ..stats.wording import counted, listed, p_text, permuting
+from ..stats.wording import capital, counted, listed, p_text, permuting
 from ..trust.faults.quality import SIGNS
 from .accuracy import FOLDS, REPEATS, holds_out_sets
 
@@ -39,7 +39,7 @@ def findings(result: "Comparison") -> list[str]:
             continue
         link = "and" if p_second <= ALPHA else "but not clearly"
         said.append(
-            f"{_capital(claim)} {test}: in {first} {who} looked ({p_text(p_first)}) {link} in "
+            f"{capital(claim)} {test}: in {first} {who} looked ({p_text(p_first)}) {link} in "
             f"{second} ({p_text(p_second)})."
         )
         said += _measures(result, term)
@@ -73,7 +73,8 @@ def doubts(result: "Comparison") -> list[str]:
     return list(dict.fromkeys(said))
 
 
-def procedure(result: "Comparison") -> str:
+def steps(result: "Comparison") -> list[str]:
+    """What was done, for a methods paragraph."""
     plan, settings, meanings = result.plan, result.settings, result.measures.attrs["meanings"]
     kinds = [listed(list(map(plain, f.levels))) if f.levels else "a quantity" for f in plan.factors]
     by = [f"{plain(name)} ({kind})" for name, kind in zip(plan.varies, kinds, strict=True)]
@@ -116,7 +117,7 @@ def procedure(result: "Comparison") -> str:
         f"{_classified(result, name)}."
         for name in result.classification.index
     ]
-    return " ".join(said)
+    return said
 
 
 def level_name(factor: Factor, level: Any) -> str:
@@ -170,7 +171,7 @@ def _effect(result: "Comparison", term: str, row: pd.Series, subject: str) -> st
     symbol = ("r" if len(way.units.between) == 1 else "standardised slope") if slopes else symbol
     sized = f"{symbol} = {size:.2f}, " if np.isfinite(size) else ""
     return (
-        f"{_capital(subject)} {claim}, {amount} (95% CI {low} to {high}; {sized}corrected "
+        f"{capital(subject)} {claim}, {amount} (95% CI {low} to {high}; {sized}corrected "
         f"{p_text(row['p_adjusted'])})."
     ).replace(" -", " −")
 
@@ -189,7 +190,3 @@ def _rounded(values: np.ndarray) -> list[str]:
     """An estimate and its bounds, to the decimals that give the estimate two digits."""
     decimals = max(0, 1 - int(np.floor(np.log10(abs(values[0]) or 1))))
     return [f"{value:,.{decimals}f}" for value in values]
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -12,7 +12,7 @@ from ..comparisons.comparison import Comparison
 from ..errors import GazeError, check_choice
 from ..stats.factors import Factor, plain
 from ..stats.relabelling import ALPHA
-from ..stats.wording import p_text
+from ..stats.wording import capital, p_text
 from .gaze import shorten
 from .hmm import one_stimulus
 from .maps import difference_map
@@ -109,7 +109,7 @@ def measure(result: Comparison, name: str, ax: Axes | None = None, legend: bool 
         ax.set_xticks(range(len(labels)), labels, rotation=90 * (len(labels) > 4))
     words, p = result.measures.attrs, result.effects["p_adjusted"].xs(name, level="measure")
     meaning, unit = words["meanings"][name], words["units"][name]
-    label = meaning[0].upper() + meaning[1:] + f" ({unit})" * (not meaning.endswith(unit))
+    label = capital(meaning) + f" ({unit})" * (not meaning.endswith(unit))
     ax.set_xlabel(plain(across.name))
     ax.set_ylabel(fill(label, 28), size=9)
     ax.set_title("\n".join(f"{_term(result, term)}: {p_text(p[term])}" for term in p.index), size=9)

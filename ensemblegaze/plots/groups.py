@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..cluster.ensemble import Consensus
+from ..stats.wording import capital
 from .gaze import shorten
 from .style import HUES, NEUTRAL, axes_or_new, colour, panels
 
@@ -244,5 +245,4 @@ def binned(values: pd.DataFrame, bins: int = 30) -> pd.DataFrame:
 
 
 def _words(name: object) -> str:
-    text = str(name).replace("_", " ")
-    return text[:1].upper() + text[1:]
+    return capital(str(name).replace("_", " "))

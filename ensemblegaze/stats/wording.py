@@ -8,21 +8,45 @@ from .factors import plain
 PLURALS = {"stimulus": "stimuli", "patch": "patches"}
 
 
-def p_text(p: float) -> str:
-    """As journals print it. A p just above 0.05 never shows as 0.05.
+def p_text(p: float, least: float = 0) -> str:
+    """As journals print it, in APA style. A p just above 0.05 never shows as 0.05.
+
+    `least` is the smallest p that the test can give, where the true one may be smaller.
 
     >>> p_text(0.0005), p_text(0.0503), p_text(0.31), p_text(1)
     ('p < .001', 'p = .051', 'p = .31', 'p > .99')
+    >>> p_text(0.005, least=0.005)
+    'p ≤ .005'
     """
     if p != p:
         return "not testable"
+    if least and p <= least:
+        return f"p ≤ {level_text(least)}"
     if not 0.001 <= p < 0.995:
         return "p < .001" if p < 0.001 else "p > .99"
     return "p = " + f"{max(p, 0.051) if p > 0.05 else p:.{3 if p < 0.1 else 2}f}"[1:]
 
 
+def level_text(level: float) -> str:
+    """A limit for p, with at least two decimals.
+
+    >>> level_text(0.1), level_text(0.005)
+    ('.10', '.005')
+    """
+    return f"{level:g}"[1:].ljust(3, "0")
+
+
+def plural(thing: str) -> str:
+    return PLURALS.get(thing, f"{thing}s")
+
+
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing if count == 1 else PLURALS.get(thing, thing + 's')}"
+    return f"{count:,} {thing if count == 1 else plural(thing)}"
+
+
+def capital(text: str) -> str:
+    """Unlike ``str.capitalize``, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def listed(things: Sequence[str]) -> str:

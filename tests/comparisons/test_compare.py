@@ -281,3 +281,31 @@ def test_accuracy_on_real_groups(real, name, size, by, least):
     row = eg.compare(real(name, size), by).classification.loc[by]
     assert row["accuracy"] >= least
     assert row["shuffled"] == pytest.approx(row["chance"], abs=0.05)
+
+
+def test_seconds_that_come_from_onsets_are_called_estimated():
+    row = np.arange(160)
+    table = pd.DataFrame({"viewer": row // 10, "late": row // 80, "onset_ms": row % 10 * 250.0})
+    x, y = np.random.default_rng(0).normal(300, 60, (2, len(row)))
+    design = eg.compare(eg.Study.build(table.assign(x=x, y=y)), "late", **QUICK).design
+    assert design.filter(like="_s").to_dict("list") == {
+        "estimated_s": [20, 20],
+        "estimated_s_per_trial": [2.5, 2.5],
+    }
+
+
+def test_a_map_draws_the_pair_of_levels_that_its_sentence_quotes():
+    """Each level has a place of its own, so every patch is of another pair."""
+    places, another_is_strongest = np.array([[100, 100], [400, 100], [250, 350]]), []
+    for seed in range(6):
+        rng, viewer = np.random.default_rng(seed), np.arange(30).repeat(60)
+        level = viewer % 3
+        own = rng.random(len(viewer)) < np.array([0.3, 0.4, 0.5])[level]
+        spread = np.where(own, np.array([45, 20, 3])[level], 120)[:, None]
+        x, y = rng.normal(np.where(own[:, None], places[level], 250), spread).T
+        table = pd.DataFrame({"viewer": viewer, "level": level, "x": x, "y": y})
+        maps = eg.compare(eg.Study.build(table), "level", **QUICK).maps["level"]
+        [drawn] = maps.contrasts.values()
+        assert f"({drawn}: " in maps.summary()
+        another_is_strongest.append(maps.clusters["contrast"].iloc[0] != drawn)
+    assert any(another_is_strongest)

@@ -10,6 +10,7 @@ import pandas as pd
 from ...errors import GazeError, check_choice
 from ...recipes import ROBUST, Recipe, get_recipe
 from ...results import Shown
+from ...stats.wording import counted
 from ...study import Study, describe_counts
 from .parameters import HMM
 from .priors import Priors, data_priors, likelier_priors, paper_priors
@@ -107,7 +108,7 @@ class Models(Shown, Mapping):
             "and may fit better with more."
         )
         return (
-            f"{len(self):,} HMM{'s' * (len(self) > 1)} of {', '.join(self.features)}"
+            f"{counted(len(self), 'HMM')} of {', '.join(self.features)}"
             + (f" by {' and '.join(self.by)}" if self.by else "")
             + (f", for {self.study.title}" if self.study else "")
             + f". States: {', '.join(f'{k} in {count:,}' for k, count in states.items())}."

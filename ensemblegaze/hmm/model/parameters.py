@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import GazeError
 from ...results import Shown
+from ...stats.wording import counted
 from .sequences import POSITION
 
 
@@ -140,8 +141,8 @@ class HMM(Shown):
         return model
 
     def summary(self) -> str:
-        text = f"An HMM of {', '.join(self.features)} with {self.states} state"
-        return text + "s" * (self.states > 1) + ("." if self.converged else " (not converged).")
+        text = f"An HMM of {', '.join(self.features)} with {counted(self.states, 'state')}"
+        return text + ("." if self.converged else " (not converged).")
 
     def details(self) -> pd.DataFrame:
         names = [*self.features, *(f"{name}_sd" for name in self.features), "start"]

@@ -10,6 +10,7 @@ from ...comparisons.comparison import Comparison
 from ...hmm import describe
 from ...stats.factors import plain
 from ...stats.relabelling import ALPHA
+from ...stats.wording import capital
 from ...study import ITEM, Study
 from ...trust.verdicts.verdict_result import Verdict
 from .answers import answer_and_rest
@@ -49,7 +50,7 @@ def of_comparison(result: Comparison) -> Iterator[Exhibit]:
     """For each term: its clearest measure, its maps or, if nothing was found, the intervals."""
     for number, (term, factors) in enumerate(result.plan.terms.items(), 1):
         name, about = f"effect_{number}", " × ".join(plain(factor.name) for factor in factors)
-        about, effects = about[:1].upper() + about[1:], result.effects.loc[term]
+        about, effects = capital(about), result.effects.loc[term]
         found = result.overall.loc[term] <= ALPHA
         if not found["p"] and effects["standardised"].notna().any():
             caption = "The 95% intervals, uncorrected, show how large an effect could still be."

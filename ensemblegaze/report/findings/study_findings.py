@@ -29,7 +29,12 @@ from .columns import attributes
 from .hmm_summary import HMMSummary
 from .item_tables import beside, placed
 
-CELL_WORDS = {"recorded_s": "seconds of gaze", "recorded_s_per_trial": "seconds per trial"}
+CELL_WORDS = {
+    "recorded_s": "seconds of gaze",
+    "recorded_s_per_trial": "seconds per trial",
+    "estimated_s": "seconds of gaze, estimated from onsets",
+    "estimated_s_per_trial": "estimated seconds per trial",
+}
 MOST_OWN = 12  # of the user's columns on the page; the file has all
 
 

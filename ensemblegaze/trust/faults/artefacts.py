@@ -11,6 +11,7 @@ from ...features.placing.eligibility import without
 from ...recipes import ROBUST
 from ...results import Grouping
 from ...screening import apply_exclusions
+from ...stats.wording import listed
 from ...study import Axis, Study
 from .calibration import FAULTS, NOISE, SCALE, SHIFT, Calibration
 from .quality import SIGNS, data_quality, uneven
@@ -86,10 +87,10 @@ def doubt(groups: Grouping) -> str:
 def warning(subject: str, followed: dict[str, float]) -> str:
     if not followed:
         return ""
-    signs = " and with ".join(f"{WORDS[name]} (r = {r:.2f})" for name, r in followed.items())
+    signs = listed([f"with {WORDS[name]} (r = {r:.2f})" for name, r in followed.items()])
     if "counterbalancing" in followed:
         return (
-            f"{subject} may merely follow the design: they go with {signs}, as when "
+            f"{subject} may merely follow the design: they go {signs}, as when "
             "counterbalanced lists show different pictures under one name."
         )
     though = ""
@@ -97,7 +98,7 @@ def warning(subject: str, followed: dict[str, float]) -> str:
         though = ", though a task can change how long trials last"
     elif followed.keys() <= set(FAULTS):
         though = ", though a real preference can look the same"
-    return f"{subject} may merely track data quality: they go with {signs}{though}."
+    return f"{subject} may merely track data quality: they go {signs}{though}."
 
 
 def _follows(

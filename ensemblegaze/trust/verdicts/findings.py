@@ -40,12 +40,17 @@ class Finding:
     items_needed: int | None = None
     replicates_factor: float | None = None
 
+    @property
+    def score_r(self) -> float:
+        """How well the first score agrees between halves."""
+        return self.splits["score_r"].mean()
+
     def figures(self) -> dict[str, Any]:
         figures = {
             "kind": self.kind,
             "items": len(self.view.scores),
             "measures": tuple(self.view.features),
-            "score_r": self.splits["score_r"].mean(),
+            "score_r": self.score_r,
             "repeat_p": self.repeat_p,
         }
         if self.gaps:

@@ -7,15 +7,14 @@ import numpy as np
 from ...cluster.agreement import agreement
 from ...features.placing.patterns import MOST_REFERENCES
 from ...features.reliability import LEAST_REPLICATES
-from ...stats.wording import listed
+from ...stats.wording import counted, level_text, listed, p_text, plural
 from ...study import ITEM, some_ids
 from ..faults.artefacts import warning
 from ..gaps.null_tables import TAILS
-from ..gaps.testing import LEAST_ITEMS, LEVEL, MOST_ITEMS
+from ..gaps.testing import BELL_LEVEL, LEAST_ITEMS, LEVEL, MOST_ITEMS
 from .findings import PLAIN_TO_SEE, Finding
 from .traits import traits
 
-PLURAL = {"stimulus": "stimuli", "viewer": "viewers", "trial": "trials"}
 # What each view compares: of viewers, and of stimuli.
 VIEWS = {
     "how": ("how their eyes move", "how the eyes move over them"),
@@ -29,6 +28,7 @@ VIEWS = {
 }
 NOTABLE = 0.5  # a correlation, or a group's mean in SDs, from which a measure is worth naming
 USABLE = 0.54  # between halves: the whole then has the reliability of 0.7 that scales aim for
+FAINT = 0.3  # between halves: below it, the whole score is more noise than signal
 STEADY = 0.8  # of the halves must keep an item in its group
 
 
@@ -57,31 +57,37 @@ def statements(verdict: Any) -> list[str]:
     return list(filter(None, [*sentences, *_limits(verdict, lead), *verdict.caveats]))
 
 
-def procedure(verdict: Any) -> str:
-    """How the verdict was reached, for a methods paragraph."""
+def steps(verdict: Any) -> list[str]:
+    """How the verdict was reached. Each sentence stands alone, so verdicts can share some."""
+    axis, settings = verdict.axis, verdict.settings
     if verdict.kind == "too_little_data":
-        return f"There was too little data to test whether the {verdict.axis} form groups."
-    settings, names = verdict.settings, [finding.view.name for finding in verdict.findings]
+        return [f"There was too little data to test whether the {axis} form groups."]
+    names = [finding.view.name for finding in verdict.findings]
     aspects = " and by ".join(aspect(verdict, name) for name in sorted(names))
-    basis = (
-        f"the groups from {settings['judged']} hold"
-        if settings.get("judged")
-        else f"the {verdict.axis} form groups"
-    )
+    subject, claim = f"the {axis}", "formed groups"
+    if "given_k" in verdict.evidence:
+        groups = counted(verdict.evidence["given_k"], "group")
+        subject, claim = f"the {groups} of {axis} from {settings['judged']}", "held"
+    doubled = ", and each p was doubled for the two views (Bonferroni)" * (len(names) > 1)
     sentences = [
-        f"To test whether {basis} ({settings['recipe'].name} recipe, seed {settings['seed']}), the "
-        f"{verdict.axis} were placed, without labels, by {aspects}.",
+        f"To test whether {subject} {claim} ({settings['recipe'].name} recipe, seed "
+        f"{settings['seed']}), the {axis} were placed, without labels, by {aspects}{doubled}.",
         WHERE if "where" in names else "",
-        f"Whether their differences repeat was tested {_repeat_test(verdict)}.",
-        "If they did, the best mixture of two or more normal distributions was compared with the "
-        "best that the same search finds in simulated bell-shaped and flat samples of that size "
-        f"(α = {LEVEL}{', Bonferroni-corrected for the two views' * (len(names) > 1)}).",
+        f"Whether the differences between {axis} repeat was tested {_repeat_test(verdict)}.",
+        GAP_TEST,
         *_limits(verdict, verdict.findings[0]),
-        f"The verdict was: {verdict.kind}.",
+        f"The verdict on {subject} was: {verdict.kind}.",
     ]
-    return " ".join(filter(None, sentences))
+    return list(filter(None, sentences))
 
 
+GAP_TEST = (
+    "Where differences repeated, the best mixture of two or more normal distributions was compared "
+    "with the best that the same search finds in simulated bell-shaped and flat samples of that "
+    f"size. Groups needed p ≤ {level_text(LEVEL)} against both. A continuum needed "
+    f"p > {level_text(BELL_LEVEL)} against the bell-shaped samples, and enough data to show two "
+    f"equal groups {PLAIN_TO_SEE} standard deviations apart."
+)
 WHERE = (
     "Where viewers look was compared by the products of their smoothed, square-rooted fixation "
     "maps, less each stimulus's mean map, averaged over the stimuli that both saw."
@@ -102,7 +108,7 @@ def _repeat_test(verdict: Any) -> str:
 
 def _too_little(verdict: Any) -> str:
     facts, axis = verdict.evidence, verdict.axis
-    replicates = PLURAL[facts["replicate"]]
+    replicates = plural(facts["replicate"])
     if facts["items"] >= LEAST_ITEMS and facts["replicates"] >= LEAST_REPLICATES:
         return f"Too little data: too few {axis} share enough {replicates} to be compared."
     return (
@@ -114,7 +120,7 @@ def _too_little(verdict: Any) -> str:
 
 def _noise(verdict: Any, lead: Finding) -> list[str]:
     aspects = " or in ".join(
-        f"{aspect(verdict, finding.view.name)} ({_p(finding.repeat_p)})"
+        f"{aspect(verdict, finding.view.name)} ({p_text(finding.repeat_p)})"
         for finding in verdict.findings
     )
     between = f" between {_halves(verdict)}" if verdict.settings["split"] else ""
@@ -153,7 +159,13 @@ def _groups(verdict: Any, lead: Finding) -> list[str]:
 
 
 def _no_groups(verdict: Any, lead: Finding) -> list[str]:
-    differ = f"{_who(verdict)} differ reliably in {aspect(verdict, lead.view.name)}"
+    differ = f"{_who(verdict)} {_differ(lead)} in {aspect(verdict, lead.view.name)}"
+    if verdict.kind == "unclear" and lead.score_r < FAINT:
+        return [
+            f"Unclear: {differ} ({p_text(lead.repeat_p)}), but their scores hardly repeat.",
+            f"A score agrees at r = {lead.score_r:.2f} between {_halves(verdict)}, and no gap was "
+            f"found ({_gap_p(verdict, lead)}), so neither groups nor scores should be interpreted.",
+        ]
     if verdict.kind == "continuum":
         sentences = [
             f"A continuum: {differ}, by degrees, with no sign of separate groups "
@@ -185,6 +197,11 @@ def _no_groups(verdict: Any, lead: Finding) -> list[str]:
     ]
 
 
+def _differ(finding: Finding) -> str:
+    """A difference can be beyond chance, and still too faint to give each item a steady score."""
+    return "differ reliably" if finding.score_r >= USABLE else "differ beyond chance"
+
+
 def _advice(verdict: Any) -> str:
     r, item = min(verdict.evidence["score_r"], 0.99), ITEM[verdict.axis]
     agrees = f"it agrees at r {'≥' if r == 0.99 else '='} {r:.2f} between {_halves(verdict)}"
@@ -201,7 +218,7 @@ def _would_settle(verdict: Any, lead: Finding) -> str:
         ways.append(f"about {lead.items_needed:,} {verdict.axis}")
     if lead.replicates_factor and not facts["in_parts"]:
         count = round(lead.replicates_factor * facts["replicates"])
-        ways.append(f"about {count:,} {PLURAL[facts['replicate']]} for each {ITEM[verdict.axis]}")
+        ways.append(f"about {count:,} {plural(facts['replicate'])} for each {ITEM[verdict.axis]}")
     if ways:
         return (
             f"A study with {', or with '.join(ways)}{',' * (len(ways) > 1)} would probably settle "
@@ -209,7 +226,7 @@ def _would_settle(verdict: Any, lead: Finding) -> str:
         )
     if lead.one_bell:
         return (
-            f"It would take many more {verdict.axis} and {PLURAL[facts['replicate']]} to settle it."
+            f"It would take many more {verdict.axis} and {plural(facts['replicate'])} to settle it."
         )
     return f"Any groups overlap so much that even many more {verdict.axis} might show no gap."
 
@@ -217,7 +234,7 @@ def _would_settle(verdict: Any, lead: Finding) -> str:
 def _other_view(verdict: Any, lead: Finding, other: Finding) -> str:
     start = f"In {aspect(verdict, other.view.name)},"
     if other.kind == "noise":
-        return f"{start} there is no sign of reliable differences ({_p(other.repeat_p)})."
+        return f"{start} there is no sign of reliable differences ({p_text(other.repeat_p)})."
     if other.labels is not None:
         same = agreement(other.labels, lead.labels)["ari"]
         text = (
@@ -229,7 +246,7 @@ def _other_view(verdict: Any, lead: Finding, other: Finding) -> str:
     if other.kind == "continuum":
         return f"{start} they differ by degrees, with no sign of groups ({_gap_p(verdict, other)})."
     return (
-        f"{start} they differ reliably, but it is unclear whether in groups "
+        f"{start} they {_differ(other)}, but it is unclear whether in groups "
         f"({_gap_p(verdict, other)})."
     )
 
@@ -253,13 +270,14 @@ def _given(verdict: Any) -> str:
 
 
 def _second_step(group: int, nested: Any) -> str:
+    if nested.kind == "too_little_data":
+        return f"Within group {group}, the {nested.axis} have too little data to be judged."
     found = {
         "groups": f"form {nested.k} separate groups, which the second step's groups "
         + ("match" if nested.holds else "do not match"),
         "continuum": "differ by degrees, with no sign of the second step's groups",
-        "unclear": "differ reliably, but it is unclear whether in groups",
+        "unclear": f"{_differ(nested.findings[0])}, but it is unclear whether in groups",
         "noise": "show no sign of reliable differences",
-        "too_little_data": "have too little data to be judged",
     }[nested.kind]
     return f"Within group {group}, the {nested.axis} {found}."
 
@@ -300,7 +318,7 @@ def _halves(verdict: Any) -> str:
     facts = verdict.evidence
     if column := verdict.settings["split"]:
         return "the trials with {} {} and those with {}".format(column, *facts["halves"])
-    return f"random halves of the {'parts' if facts['in_parts'] else PLURAL[facts['replicate']]}"
+    return f"random halves of the {'parts' if facts['in_parts'] else plural(facts['replicate'])}"
 
 
 def _reach(finding: Finding) -> str:
@@ -310,9 +328,4 @@ def _reach(finding: Finding) -> str:
 def _gap_p(verdict: Any, finding: Finding, bell: bool = False) -> str:
     assert finding.gaps is not None
     p = finding.gaps.bell_p if bell else finding.gaps.p
-    least = TAILS[-1] * len(verdict.findings)
-    return "test for gaps, " * (not bell) + (f"p ≤ {least:g}" if p <= least else _p(p))
-
-
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else "p > 0.9" if p > 0.9 else f"p = {p:.2g}"
+    return "test for gaps, " * (not bell) + p_text(p, least=TAILS[-1] * len(verdict.findings))

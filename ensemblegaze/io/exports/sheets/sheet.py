@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ....errors import GazeError
+from ....study import some_ids
 from .values import MISSING, NUMBER
 
 HEADER_WITHIN = 200  # rows; the longest titles that vendors write have a few dozen
@@ -70,8 +71,8 @@ def find_column(name: str, columns: Iterable[str]) -> str | None:
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
-    shown = [repr(str(name)[:QUOTED_LETTERS]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
+    """Text from a file, quoted for a message."""
+    return some_ids([repr(str(name)[:QUOTED_LETTERS]) for name in names], most)
 
 
 def closest(name: str, columns: Iterable[str]) -> str:
