@@ -14,7 +14,12 @@ from ...limits import check_limit, check_shape
 from .sheet import Sheet, find_column, listing, name_columns
 
 RECORD = "scanpath number"  # the column that keeps apart the rows made from different records
-JSON_START = rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*[-\d"\[{]|(?:-?[\d.]+|"[^"]*")\s*,))'
+# Comments count as space here, so that JSON that has them is known, and refused for that reason.
+SPACE = rb"(?:\s|(?://|#)[^\n]*|/\*(?s:.*?)\*/)*+"
+JSON_START = re.compile(
+    rb'%b(?:\{%b["}]|\[%b(?:[{\]]|\[\s*[-\d"\[{]|(?:-?[\d.]+|"[^"]*")\s*,))' % (SPACE, SPACE, SPACE)
+)
+UP_TO_A_COMMENT = rb'(?:[^"/#]++|"(?:[^"\\\n]++|\\.)*+")*+(?<!:)(?://|/\*|#)'  # outside strings
 
 
 def from_frame(name: str, frame: pd.DataFrame, unit: str = "row") -> Sheet:
@@ -39,7 +44,7 @@ def read_parquet(path: Path) -> Sheet:
 
 
 def is_json(data: bytes) -> bool:
-    return bool(re.match(JSON_START, data))
+    return bool(JSON_START.match(data))
 
 
 def parse_json(name: str, data: bytes) -> Sheet:
@@ -75,6 +80,12 @@ def _decoded(name: str, data: bytes) -> Any:
     except json.JSONDecodeError as error:
         with suppress(json.JSONDecodeError):
             return [json.loads(line) for line in data.splitlines() if line.strip()]
+        if comment := re.match(UP_TO_A_COMMENT, data):
+            line = data.count(b"\n", 0, comment.end()) + 1
+            raise GazeError(
+                f"{name}, line {line} holds a comment, which JSON does not allow. "
+                "Delete the comments, or export the data without them."
+            ) from None
         raise GazeError(f"{name}, line {error.lineno}: the JSON is broken ({error.msg}).") from None
 
 
