@@ -4,6 +4,7 @@
 # make site      the notebooks and docs as an offline site, in site/
 # make bench     speed and memory against other libraries
 # make refresh   execute the committed notebooks, and rewrite the expected tables (ONLY="5 8")
+# make api       rewrite the API reference from the docstrings
 # make figures   rewrite figures/
 # make pins      rewrite requirements.txt from pyproject.toml
 
@@ -12,7 +13,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 UPKEEP := $(BIN)/python -m tools.upkeep
 
-.PHONY: all test lab site bench refresh figures pins
+.PHONY: all test lab site bench refresh api figures pins
 
 # A data set that cannot be had is reported and left out. The simulated ones always run.
 all: $(READY)
@@ -51,12 +52,16 @@ bench: $(READY)
 	$(BIN)/python -m pip install --quiet --no-deps gazeparser==0.12.3 diptest
 	$(BIN)/python -m benchmarks
 
-refresh: $(READY)
+refresh: api
 	$(UPKEEP) refresh $(ONLY)
 	$(UPKEEP) expected $(ONLY)
 
+api: $(READY)
+	$(BIN)/python -m tools.api_reference
+
 figures: $(READY)
 	$(UPKEEP) figures $(ONLY)
+	$(BIN)/python -m tools.readme_pictures
 
 pins:
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \

@@ -114,10 +114,11 @@ class Findings:
         return table.reset_index(allow_duplicates=True)
 
     def gaze(self) -> exhibits.Exhibit:
+        """A figure of all fixations on one stimulus, in which a wrong frame shows."""
         return exhibits.of_gaze(self.study)
 
     def figures(self) -> Iterator[exhibits.Exhibit]:
-        """One for each finding."""
+        """A figure for each finding, each as the arguments of ``run.figure``."""
         if self.comparison:
             yield from exhibits.of_comparison(self.comparison)
         for verdict in self.verdicts:
