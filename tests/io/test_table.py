@@ -313,7 +313,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, intact, kin
 
 
 def test_the_docs_state_the_limits():
-    page = (BUNDLED / "docs" / "your-own-data.md").read_text("utf-8").lower()
+    page = (BUNDLED / "docs" / "formats.md").read_text("utf-8").lower()
     for what, limit in LIMITS.items():
         assert re.search(rf"\| {what.lower()}[^|]*\| {limit:,} \|", page), what
 
