@@ -78,3 +78,9 @@ def test_only_scores_that_repeat_are_called_reliable(verdict, r, said, unsaid):
 def test_stimuli_pooled_over_two_unlike_phases_hardly_repeat(shared):
     study = eg.load(shared / "studies" / "eyesim_age.parquet", size="1920x1080")
     assert "but their scores hardly repeat" in eg.verdict(study, "stimuli").text
+
+
+def test_more_groups_than_were_found_do_not_simply_match(demo):
+    verdict = eg.verdict(eg.consensus(demo, k=4), splits=2)
+    assert (verdict.k, verdict.holds) == (3, True)
+    assert "The 4 groups that were judged differ in number from, but largely" in verdict.text

@@ -253,11 +253,14 @@ def _other_view(verdict: Any, lead: Finding, other: Finding) -> str:
 
 def _given(verdict: Any) -> str:
     facts = verdict.evidence
+    match = (
+        "match" if facts["given_k"] == verdict.k else "differ in number from, but largely match,"
+    )
     standing = {
         "noise": "may only follow the sets" if facts["in_sets"] else "should not be interpreted",
         "continuum": "are slices of this continuum",
         "unclear": "are neither confirmed nor ruled out",
-        "groups": f"{'match' if verdict.holds else 'do not match'} these "
+        "groups": f"{match if verdict.holds else 'do not match'} these "
         f"(adjusted Rand index {facts.get('match_ari', 0):.2f})",
     }[verdict.kind]
     text = f"The {facts['given_k']} groups that were judged {standing}"
