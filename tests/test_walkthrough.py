@@ -26,7 +26,8 @@ def test_the_commands_and_the_report_say_what_the_page_quotes(tmp_path, monkeypa
     for command, shown in sessions:
         assert main(shlex.split(command)) == shown.startswith("Error")
         assert misquoted(shown, "".join(capsys.readouterr())) == []
-    report = BeautifulSoup(Path("results/report.html").read_text("utf-8"), "html.parser").text
+    html = Path("runs/simulated/report.html").read_text("utf-8")
+    report = BeautifulSoup(html, "html.parser").text
     quotations = [re.sub(r"(?m)^> ", "", lines) for lines in re.findall(r"(?m)(?:^> .*\n)+", text)]
     assert quotations
     assert misquoted("…".join(quotations), report) == []

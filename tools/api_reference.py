@@ -53,7 +53,7 @@ def pages() -> dict[Path, str]:
         index += [f"## {page['title']}", "\n".join(["| Name | What it is |", "|---|---|", *rows])]
         entries = [part for name in page["names"] for part in _entry(name, things[name], classes)]
         about = f"{page['about']}\nThe [index](api.md) explains `study`, `axis` and `recipe`."
-        texts[f"api-{task}.md"] = [f"# API: {page['title'].lower()}", about, *entries]
+        texts[f"api-{task}.md"] = [f"# API: {page['title']}", about, *entries]
     return {
         BUNDLED / "docs" / file: "\n\n".join([NOTICE, *parts]) + "\n"
         for file, parts in {"api.md": index, **texts}.items()

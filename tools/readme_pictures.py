@@ -14,12 +14,13 @@ import seaborn as sns
 from choreographer.browsers.chromium import Chromium
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image, ImageOps
 
 import ensemblegaze as eg
 from ensemblegaze.folders import BUNDLED
 from ensemblegaze.io.storage.files import write_whole
 from ensemblegaze.plots.publishing import use_style
-from ensemblegaze.plots.style import colour, panels
+from ensemblegaze.plots.style import NEUTRAL, colour, panels
 from ensemblegaze.report.batch import runs
 from ensemblegaze.report.notebook_files import choose
 from ensemblegaze.trust.verdicts.verdict_result import Verdict
@@ -40,6 +41,7 @@ def report_top(data: Path, scratch: Path) -> bytes:
     options = ["--headless", "--no-sandbox", "--hide-scrollbars", f"--window-size={WINDOW}"]
     command = [browser, *options, f"--screenshot={picture}", report.as_uri()]
     subprocess.run(command, check=True, capture_output=True)
+    ImageOps.expand(Image.open(picture), 2, NEUTRAL).save(picture)  # a frame, on a white page
     return picture.read_bytes()
 
 

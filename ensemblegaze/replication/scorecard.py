@@ -40,7 +40,7 @@ def scorecard(
         ``distances`` (E1), ``consensus`` (E2), ``objects`` (E3), ``two-way`` (E4),
         ``communities``, ``colours against groups`` or, for the faces, ``hmm``.
     seed
-        Of the methods' random starts.
+        The seed of the methods' random starts.
 
     Returns
     -------

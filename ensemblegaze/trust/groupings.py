@@ -39,7 +39,7 @@ def consensus(
     recipe
         ``"robust"``, ``"paper"`` or a `Recipe`.
     seed
-        Of the random starts.
+        The seed of the random starts.
     features
         A function from a study to a table of items × features, to cluster instead of the
         recipe's. It is a function so that the verdict can make the table again in each half.
@@ -105,7 +105,7 @@ def subspaces(
     recipe
         ``"robust"``, ``"paper"`` or a `Recipe`.
     seed
-        Of the random starts.
+        The seed of the random starts.
 
     Returns
     -------
@@ -140,7 +140,7 @@ def biclusters(
     recipe
         ``"robust"``, ``"paper"`` or a `Recipe`.
     seed
-        Of the random starts.
+        The seed of the random starts.
 
     Returns
     -------

@@ -60,7 +60,8 @@ def verdict(
     Returns
     -------
     Verdict
-        ``docs/verdict.md`` has the method and its error rates.
+        A paragraph, the ``kind`` of answer, and each item's score or group. ``docs/verdict.md`` has
+        the method and its error rates.
 
     Examples
     --------

@@ -23,9 +23,10 @@ class Verdict(Shown):
     Attributes
     ----------
     kind
-        ``groups``: there are `k` separate groups. ``continuum``: the differences repeat, and form
-        one bell in a sample that would have shown plain groups. ``unclear``: they repeat, and
-        neither can be said. ``noise``: they do not repeat. ``too_little_data``: nothing was tested.
+        ``groups`` if there are `k` separate groups. ``continuum`` if the differences repeat, and
+        form one bell in a sample that would have shown plain groups. ``unclear`` if they repeat,
+        and neither can be said. ``noise`` if there is no sign that they repeat. ``too_little_data``
+        if nothing was tested.
     view
         The one that the labels and scores come from: ``how`` or ``where``, or a grouping's own.
     views
