@@ -1,13 +1,32 @@
 """The one error that bad input raises, and the checks of settings that raise it."""
 
+import os
 from collections.abc import Collection, Hashable, Iterable
+from difflib import get_close_matches
 from math import inf
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 
 class GazeError(ValueError):
     """The data or a setting does not allow what was asked. The message names the cause."""
+
+
+def did_you_mean(name: object, known: Iterable[object]) -> str:
+    """For the end of a message: the known name that is most like a wrong one, if any is close.
+
+    >>> did_you_mean("Corect", ["age", "correct"]), did_you_mean("task", ["age"])
+    (" Did you mean 'correct'?", '')
+    """
+    spellings = {str(one).casefold(): str(one) for one in known if one != name}
+    nearest = get_close_matches(str(name).casefold(), spellings, n=1)
+    return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
+
+
+def looked_in(path: Path) -> str:
+    """For the end of a message about a path that leads nowhere: where a relative one led."""
+    return "" if path.is_absolute() or os.path.lexists(path) else f" Looked in {Path.cwd()}."
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

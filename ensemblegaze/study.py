@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .errors import GazeError, check_choice
+from .errors import GazeError, check_choice, did_you_mean
 
 Axis = Literal["viewers", "stimuli"]
 ITEM = {"viewers": "viewer", "stimuli": "stimulus"}
@@ -173,7 +173,17 @@ class Study:
                 f"Pass {remedy}."
             )
         if not self.has(column):
-            raise GazeError(f"{purpose} needs the column {column!r}, which {self.name} lacks.")
+            held = [name for name in [*self.fixations, *self.stimuli] if self.has(name)]
+            raise GazeError(
+                f"{purpose} needs the column {column!r}, which {self.name} lacks."
+                + did_you_mean(column, held)
+            )
+
+    def check_id(self, item: Literal["viewer", "stimulus"], name: str) -> None:
+        ids = self.viewers if item == "viewer" else self.stimuli.index
+        if name not in ids:
+            hint = did_you_mean(name, ids) or f" It has {some_ids(ids, 3)}."
+            raise GazeError(f"{self.name} has no {item} {name!r}.{hint}")
 
     def select(self, keep: ArrayLike) -> "Study":
         """Keep some of the fixations, as a new study.

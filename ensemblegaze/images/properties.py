@@ -78,6 +78,7 @@ def histograms(study: Study, stimulus: str) -> pd.DataFrame:
     import cv2
 
     paths = image_paths(study, "A histogram")
+    study.check_id("stimulus", stimulus)
     if stimulus not in paths.index:
         raise GazeError(f"{study.name} has no image of {stimulus!r}.")
     pixels = read_bgr(paths[stimulus])

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ..errors import GazeError
+from ..errors import GazeError, did_you_mean, looked_in
 from ..study import Study
 from .advice import named
 from .attributes import is_attribute, read_attributes, with_attributes
@@ -154,12 +154,17 @@ def _load_path(path: Path, options: Options, blank: bool) -> Study:
     if blank or not (paths := list_files(path, besides=attributes)):
         raise GazeError(
             f"There is no table at {'' if blank else str(path)!r}, and it is not one of the data "
-            f"sets ({', '.join(DATASETS)})."
+            f"sets ({', '.join(DATASETS)}).{looked_in(path)}{_nearest(path)}"
         )
     study = read_export(str(path), paths, options)
     paths = [path.absolute() for path in paths]
     name = path.stem if path.is_file() else Path(os.path.commonpath([p.parent for p in paths])).name
     return replace(study, name=name, sources=tuple(paths))
+
+
+def _nearest(path: Path) -> str:
+    """A data set, or a file in the same folder, that a wrong path may have meant."""
+    return did_you_mean(path.name, [*DATASETS, *(near.name for near in path.parent.glob("*"))])
 
 
 def _adjust(study: Study, options: Options, unchecked: bool = False) -> Study:

@@ -19,8 +19,7 @@ HEAT_SIGMA = 1.2  # cells: 3% of the width, about a degree on a usual screen
 
 def frame(study: Study, stimulus: str) -> tuple[float, float, float, float]:
     """Left, right, bottom and top of a stimulus, or of the gaze if its size is unknown."""
-    if stimulus not in study.stimuli.index:
-        raise GazeError(f"{study.name} has no stimulus {stimulus!r}.")
+    study.check_id("stimulus", stimulus)
     width, height = study.stimuli.loc[stimulus, ["width", "height"]]
     if np.isfinite(width + height):
         return 0, width, height, 0
@@ -58,6 +57,8 @@ def scanpath(
     table = study.fixations
     path = table[(table["stimulus"] == stimulus) & (table["viewer"] == viewer)]
     if path.empty:
+        study.check_id("stimulus", stimulus)
+        study.check_id("viewer", viewer)
         raise GazeError(f"Viewer {viewer!r} has no fixation on {stimulus!r}.")
     path = path[path["trial"] == path["trial"].iloc[0]].sort_values("onset_ms", kind="stable")
     ax = backdrop(study, stimulus, ax)

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 from scipy.linalg import helmert
 
-from ..errors import GazeError
+from ..errors import GazeError, did_you_mean
 from ..study import IDS, NUMBERS, Scanpaths, Study, some_ids
 
 MOST_CODES = 10  # whole numbers with more values than this are a count or an age, not codes
@@ -128,7 +128,8 @@ def trial_values(study: Study, paths: Scanpaths, name: str) -> ExtensionArray:
         means = item_means(study, "viewer", name.removeprefix(MEAN))
         return means.reindex(paths.index.levels[0]).array.take(paths.index.codes[0])
     own = ", ".join(map(repr, own_columns(study))) or "none"
-    raise GazeError(f"{study.name} has no column {name!r}. Its own columns are: {own}.")
+    hint = did_you_mean(name, own_columns(study))
+    raise GazeError(f"{study.name} has no column {name!r}.{hint} Its own columns are: {own}.")
 
 
 def own_columns(study: Study) -> list[str]:

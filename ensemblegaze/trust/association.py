@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import GazeError
+from ..errors import GazeError, did_you_mean
 from ..recipes import get_recipe
 from ..results import Grouping
 from ..stats.factors import MEAN, is_missing, is_quantity, item_means, own_columns, plain
@@ -88,7 +88,10 @@ def item_values(study: Study, axis: Axis, column: str) -> pd.Series:
     name = column if column in study.fixations else column.removeprefix(MEAN)
     if name not in study.fixations:
         choices = [own for own in own_columns(study) if axis == "stimuli" or own in study.fixations]
-        raise GazeError(f"{study.name} has no column {column!r} for {axis}. It has {choices}.")
+        raise GazeError(
+            f"{study.name} has no column {column!r} for {axis}.{did_you_mean(column, choices)} "
+            f"It has {', '.join(map(repr, choices)) or 'none of its own'}."
+        )
     values = study.fixations[name].set_axis(study.fixations[ITEM[axis]])
     if pd.api.types.is_numeric_dtype(values) and (values.groupby(level=0).nunique() > 1).any():
         return item_means(study, ITEM[axis], name).rename(MEAN + name)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..cluster.agreement import agreement
-from ..errors import GazeError, check_choice, check_count
+from ..errors import GazeError, check_choice, check_count, did_you_mean
 from ..features.effects import codes_of
 from ..features.reliability import LEAST_REPLICATES
 from ..parallel import spread
@@ -76,7 +76,8 @@ def named_split(study: Study, paths: Scanpaths, column: str) -> tuple[Split, lis
     elif column in study.stimuli:
         values = study.fixations["stimulus"].map(study.stimuli[column])
     else:
-        raise GazeError(f"split names the column {column!r}, which {study.name} lacks.")
+        hint = did_you_mean(column, [*study.fixations, *study.stimuli])
+        raise GazeError(f"split names the column {column!r}, which {study.name} lacks.{hint}")
     codes, levels = pd.factorize(values, sort=True)
     if len(levels) != 2:
         raise GazeError(

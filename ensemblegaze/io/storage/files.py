@@ -27,6 +27,11 @@ def write_new(path: Path, content: bytes) -> bool:
     return True
 
 
+def copy_new(source: Path, path: Path) -> bool:
+    """Copy a file unless one is in the way, and say whether it was copied."""
+    return write_new(path, source.read_bytes())
+
+
 def read_text(path: Path) -> str:
     """One of the package's own files, or a notebook. Users' tables may be in any encoding."""
     return path.read_text("utf-8")

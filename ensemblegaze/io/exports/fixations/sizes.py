@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ....errors import GazeError
+from ....errors import GazeError, looked_in
 from ...advice import named
 from ...options import Options, Pair
 from ...pictures import describe_pictures
@@ -74,7 +74,9 @@ def _pictures(names: pd.Index, images: Path) -> pd.DataFrame:
     elif images.is_dir():
         found = describe_pictures(names, images)
     else:
-        raise GazeError(f"{named('images')} names {images}, which does not exist.")
+        raise GazeError(
+            f"{named('images')} names {images}, which does not exist.{looked_in(images)}"
+        )
     if found.empty:
         raise GazeError(f"No picture in {images} is named as a stimulus is: {listing(names, 3)}.")
     return found

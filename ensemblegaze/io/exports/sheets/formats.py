@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ....errors import GazeError
+from ....errors import GazeError, looked_in
 from ...limits import check_limit
 from .asc import is_asc, parse_asc
 from .delimited import parse_text
@@ -77,4 +77,4 @@ def _blaming(path: Path) -> Iterator[None]:
         raise GazeError(f"{path} is too large for the memory that is available.") from None
     except BaseException as error:  # on a damaged file the libraries raise anything, or panic
         cause = getattr(error, "strerror", None) or error
-        raise GazeError(f"{path} cannot be read: {cause}.") from error
+        raise GazeError(f"{path} cannot be read: {cause}.{looked_in(path)}") from error
