@@ -8,6 +8,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "findings.hmm_summary": ["share_a_layout", "summarise_hmms"],
         "findings.study_findings": ["Findings"],
         "notebook.exercises": ["check"],
+        "notebook.marking": ["mark"],
         "notebook.parameters": ["column_names"],
         "notebook.run": ["Run", "start"],
     },

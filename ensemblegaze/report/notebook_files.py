@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -63,6 +64,11 @@ def declared(notebook: NotebookNode) -> list[str]:
 def has_findings(notebook: NotebookNode) -> bool:
     """Whether it is ``your_study``, or a copy of it, which opens a report."""
     return any(tagged(cell, "findings") for cell in notebook.cells)
+
+
+def exercises_of(notebook: NotebookNode) -> list[tuple[NotebookNode, NotebookNode]]:
+    """Each solution's cell, and the cell below it that checks the answer."""
+    return [pair for pair in pairwise(notebook.cells) if tagged(pair[0], "solution")]
 
 
 def outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:

@@ -1,4 +1,6 @@
 import json
+import re
+from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -125,3 +127,74 @@ def test_an_error_says_what_to_add_to_the_notebook():
     table = pd.DataFrame({"viewer": "a", "x": [100], "y": 100, "duration": 250})
     with pytest.raises(eg.GazeError, match='time_unit = "ms" in the parameters cell'):
         start(DEFAULTS | {"dataset": table})
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"dataset": "dmeo"}, r"Looked in .*Did you mean 'demo'\? Edit the parameter `dataset`\."),
+        ({"dataset": "notes.cvs"}, r"Did you mean 'notes\.csv'\?"),
+        ({"size": "big", "where": "x > 0"}, r"not 'big'\. Edit the parameter `size`\.$"),
+        ({"images": "pictures"}, r"Looked in .*Edit the parameter `images`\.$"),
+        ({"attributes": "ages.csv"}, r"Looked in .*`attributes`\.$"),
+        ({"out": "notes.csv"}, r"cannot be made.*`out`\.$"),
+    ],
+)
+def test_a_mistake_names_the_parameter_to_edit(given, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.csv").touch()
+    with pytest.raises(eg.GazeError, match=message):
+        start(DEFAULTS | given)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "message"),
+    [
+        ("stimulus", "s01", "S01.png", "Did you mean 's01'"),
+        ("stimulus", "s01", 7.5, "It has s01, s02, s03 and"),
+        ("by", "viewer_group, mean x", "Viewer group", "Did you mean 'viewer_group'"),
+        ("k_viewers", np.int64(30), 31, "only 30"),
+        ("k", [2, 3], [2, "3"], "whole number"),
+        ("shuffles", 100, 0, "whole number"),
+        ("faces", True, "yes", "one of"),
+    ],
+)
+def test_a_notebooks_own_parameters_are_checked(run, name, right, wrong, message):
+    for value in (right, None):
+        run.check_parameters(**{name: value})
+    with pytest.raises(eg.GazeError, match=rf"{message}.* Edit the parameter `{name}`"):
+        run.check_parameters(**{name: wrong})
+
+
+def test_a_wrong_id_or_column_suggests_the_nearest(demo):
+    for call, nearest in [
+        (lambda: eg.plots.gaze.scanpath(demo, "s01", "V01"), "v01"),
+        (lambda: eg.plots.gaze.heat_map(demo, "s01 "), "s01"),
+        (lambda: eg.images.histograms(demo, "s01.png"), "s01"),
+        (lambda: eg.verdict(demo, split="stimulus-group"), "stimulus_group"),
+        (lambda: demo.require("viewergroup", "This"), "viewer_group"),
+    ]:
+        with pytest.raises(eg.GazeError, match=f"Did you mean '{nearest}'"):
+            call()
+
+
+@pytest.mark.parametrize("passed", [False, True])
+def test_saving_says_where_unless_the_whole_path_was_passed_in(passed, tmp_path, outputs):
+    run = start(DEFAULTS | {"out": tmp_path, "In": ["# Parameters\nout = ''"] * passed})
+    run.table("t", TABLE)
+    run.save_json("j", {})
+    run.figure("f", plt.gca(), TABLE)
+    run.figure("p", go.Figure(), TABLE)
+    notes = [o["text/html"] for o in outputs if str(tmp_path) in str(o)]
+    named = [file for note in notes for file in re.findall(r"(?:tables|figures)/\w\.\w+", note)]
+    assert len(named) == (0 if passed else 6)
+    assert all((tmp_path / file).is_file() for file in named)
+
+
+def test_the_units_are_those_of_the_features(demo):
+    published = replace(demo, paper={"time_unit_ms": 1000})
+    for study, unit, typical in [(demo, "ms", 300), (published, "seconds", 0.3)]:
+        assert f"are in {unit}," in Run(study, "paper", 0, None).units
+        means = eg.feature_matrix(study, "viewers", "paper")["duration_mean"]
+        assert means.median() == pytest.approx(typical, rel=0.5)
+    assert "logs of ms" in Run(published, "robust", 0, None).units

@@ -10,7 +10,7 @@ import ensemblegaze as eg
 from ensemblegaze.io.storage.result_tables import write_csv
 from ensemblegaze.plots.publishing import publish
 from ensemblegaze.report.batch.execute import Outcome
-from ensemblegaze.report.notebook.shown_tables import shown
+from ensemblegaze.report.notebook.shown import shown
 from ensemblegaze.report.notebook_files import choose
 from ensemblegaze.report.pages.narrative import narrative
 from ensemblegaze.report.pages.summary import write_pages

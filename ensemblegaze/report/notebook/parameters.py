@@ -56,6 +56,14 @@ def assigned(source: str) -> list[str]:
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]
 
 
+def answers(solution: str) -> list[str]:
+    """The names that an exercise asks for: those that its solution assigns last."""
+    last = ast.parse(solution).body[-1]
+    if not isinstance(last, ast.Assign):
+        raise ValueError(f"A solution must end by assigning the answer:\n{solution}")
+    return assigned(f"{ast.unparse(last.targets[0])} = 0")
+
+
 def accepted(source: str) -> list[str]:
     """A notebook's parameters, given its cell of them. With a data set come all its options."""
     names = assigned(source)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from html import escape
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -23,8 +22,10 @@ from ...io.storage.result_tables import write_csv
 from ...plots import publishing
 from ...recipes import get_recipe
 from ...study import Axis, Study
+from .mistakes import blaming, check_parameter
 from .parameters import accepted, assigned, check_known, default_recipe, file_name, reading_options
-from .shown_tables import roster, rounded, shown
+from .shown import aside, prose, roster, rounded, shown
+from .stops import Skip, watch
 
 INJECTED = "# Parameters\n"  # how the cell that papermill adds begins
 
@@ -39,32 +40,47 @@ class Run:
     out: Path | None
     place: Place = "notebook"  # where its reader sets options
     sampled: bool = False
+    says_where: bool = False  # it saved
+
+    @property
+    def units(self) -> str:
+        """A sentence on the units of the features that this run's recipe makes."""
+        from ...features.matrix import time_unit_ms
+
+        recipe = get_recipe(self.recipe)
+        unit = "seconds" if time_unit_ms(self.study, recipe) == 1000 else "ms"
+        if recipe.features == "effects":
+            return f"Durations are natural logs of {unit}, and lengths are in stimulus diagonals."
+        return f"Times are in {unit}, and their variances in {unit} squared."
 
     def say(self, text: object, title: str = "") -> None:
         """Show a sentence about this run. It stays text, whatever characters it holds."""
-        display(_prose(str(text), title, "said"), raw=True)
+        display(prose(str(text), title), raw=True)
 
     def save(self, name: str, table: pd.DataFrame | pd.Series) -> None:
         """Write ``tables/<name>.csv``."""
-        if self.out:
-            write_csv(self.out / "tables" / f"{file_name(name)}.csv", table)
+        self._write(name, table)
+        self._say_where(name, "tables/{0}.csv")
 
     def save_json(self, name: str, content: Any) -> None:
         """Write ``tables/<name>.json``. NumPy's numbers and arrays may be part of `content`."""
         if self.out:
             text = json.dumps(content, ensure_ascii=False, indent=1, default=lambda x: x.tolist())
             write_whole(self.out / "tables" / f"{file_name(name)}.json", text.encode())
+        self._say_where(name, "tables/{0}.json")
 
     def table(self, name: str, table: pd.DataFrame | pd.Series, rows: int = 20) -> None:
         """Save a table, and show its first `rows`."""
-        self.save(name, table)
+        self._write(name, table)
         note = f"{publishing.SAMPLED}." * self.sampled
         display(shown(table, rows, note), raw=True, metadata={"table": name})
+        self._say_where(name, "tables/{0}.csv")
 
     def roster(self, name: str, table: pd.DataFrame, columns: pd.DataFrame | None = None) -> None:
         """Save a table, and show every row of it, or of some `columns`. A report can sort them."""
-        self.save(name, table)
+        self._write(name, table)
         display(roster(table if columns is None else columns), raw=True, metadata={"table": name})
+        self._say_where(name, "tables/{0}.csv")
 
     def figure(
         self,
@@ -75,26 +91,36 @@ class Run:
         title: str = "",
     ) -> None:
         """Show a figure (Matplotlib's, its axes, or plotly's); save it and the table it draws."""
-        self.save(name, table)
+        self._write(name, table)
         folder = self.out and self.out / "figures"
         marks = [publishing.SIMULATED] * self.study.simulated + [publishing.SAMPLED] * self.sampled
         output = publishing.publish(figure, folder, file_name(name), ". ".join(marks))
         if caption or title:
-            display(_prose(caption, title, "caption"), raw=True)
+            display(prose(caption, title, "caption"), raw=True)
         display(output, raw=True, metadata={"figure": name})
+        files = "figures/{0}.html" if publishing.PLOTLY in output else "figures/{0}.png and .pdf"
+        self._say_where(name, files + ", with its numbers in tables/{0}.csv")
 
     def with_boxes(self, boxes: pd.DataFrame | str | Path | None) -> "Run":
         """This run on the study with these areas of interest. None leaves it as it is."""
-        return replace(self, study=with_boxes(self.study, boxes))
+        with blaming("boxes"):
+            return replace(self, study=with_boxes(self.study, boxes))
+
+    def check_parameters(self, **values: Any) -> None:
+        """Stop at a mistake in the notebook's own parameters, which a skip would hide later."""
+        for name, value in values.items():
+            if value is not None:
+                with blaming(name):
+                    check_parameter(self.study, name, value)
 
     def within(self, most_fixations: int | None) -> "Run":
         """This run or, past the limit, one on a sample of whole trials, which marks its results."""
         from ...hmm.model.sequences import subsample
 
+        self.check_parameters(most_fixations=most_fixations)
         total = len(self.study.fixations)
         if most_fixations is None or total <= most_fixations:
             return self
-        check_count("most_fixations", most_fixations)
         # Viewers and their trials give way equally, as far as each viewer has trials to spare.
         share, trials = most_fixations / total, len(self.study.scanpaths().index)
         each = max(round(trials / len(self.study.viewers) * share**0.5), 1)
@@ -105,6 +131,19 @@ class Run:
             f"The study has over {most_fixations:,} fixations, so this notebook uses {sample}."
         )
         return replace(self, study=sample, sampled=True)
+
+    def optional(self, advice: str = "") -> None:
+        """If the study does not allow the rest of this cell, say why, with any `advice`, and go on.
+
+        The cells that need this one's variables are then skipped too.
+        """
+        if stops := watch():
+            stops.advice = advice
+
+    def skip_unless(self, condition: object, why: str) -> None:
+        """Skip the rest of this cell, and the cells that need its variables, and say `why`."""
+        if not condition:
+            raise Skip(why)
 
     def has(self, purpose: str, *columns: str) -> bool:
         """Whether the study has these columns. If not, say that `purpose` is skipped, and why."""
@@ -133,6 +172,15 @@ class Run:
         except GazeError as error:
             self.say(f"Skipped: {error}")
 
+    def _write(self, name: str, table: pd.DataFrame | pd.Series) -> None:
+        if self.out:
+            write_csv(self.out / "tables" / f"{file_name(name)}.csv", table)
+
+    def _say_where(self, name: str, files: str) -> None:
+        if self.out and self.says_where:
+            note = f"Saved in {self.out.absolute()} as {files.format(file_name(name))}."
+            display(aside(note), raw=True)
+
 
 def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str = "demo") -> Run:
     """Begin a notebook's run, given its ``globals()``.
@@ -140,37 +188,41 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
     With ``dataset=None``, the study is `real` if that is on this machine, otherwise `simulated`.
     Any option of `ensemblegaze.load` may be set as a variable, beside `dataset`.
     """
-    _check_injected(parameters.get("In", []))
+    watch()
+    cells = parameters.get("In", [])
+    _check_injected(cells)
     dataset, recipe, seed, out = (parameters[name] for name in ("dataset", "recipe", "seed", "out"))
-    check_count("seed", seed, least=0)
-    if recipe is not None:
-        get_recipe(recipe)
+    with blaming("seed"):
+        check_count("seed", seed, least=0)
+    with blaming("recipe"):
+        get_recipe("robust" if recipe is None else recipe)
     if dataset is None:
         dataset = real if locate(real) else simulated
-    options = _set_for_this_run(reading_options(parameters), parameters.get("In", []))
-    with in_terms_of("notebook"):
+    options = _set_for_this_run(reading_options(parameters), cells)
+    with in_terms_of("notebook"), blaming("dataset", *options):
         study = load(dataset, **options) if options or not isinstance(dataset, Study) else dataset
+    with blaming("out"):
+        folder = None if out is None else _made(Path(str(out)).expanduser())
     publishing.use_style()
     pd.set_option("display.float_format", rounded)
     recipe = recipe or default_recipe(study)
-    folder = None if out is None else Path(str(out)).expanduser()
-    run = Run(study, recipe, seed, folder, _place(parameters.get("In", [])))
+    passed = {name for cell in cells if cell.startswith(INJECTED) for name in assigned(cell)}
+    place: Place = "command line" if "dataset" in passed else "notebook"
+    # A whole path that was passed in is known to the caller, and may be a batch run's scratch.
+    says_where = not ("out" in passed and folder and folder.is_absolute())
+    run = Run(study, recipe, seed, folder, place, says_where=says_where)
     run.say(f"{study}. Recipe: {recipe}.")
+    if folder is None:
+        display(aside("Nothing is saved. To keep tables and figures, set `out`."), raw=True)
     return run
 
 
-def _prose(text: str, title: str, kind: str) -> dict[str, str]:
-    lead = title and f"<strong>{escape(title)}</strong> "
-    prose = escape(text, quote=False).replace("\n", "<br>")
-    return {
-        "text/plain": f"{title} {text}" if title else text,
-        "text/html": f'<p class="{kind} tex2jax_ignore mathjax_ignore">{lead}{prose}</p>',
-    }
-
-
-def _place(cells: Sequence[str]) -> Place:
-    passed = any(cell.startswith(INJECTED) and "dataset" in assigned(cell) for cell in cells)
-    return "command line" if passed else "notebook"
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GazeError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+    return folder
 
 
 def _set_for_this_run(options: dict[str, Any], cells: Sequence[str]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Tables as a notebook's reader sees them."""
+"""Sentences and tables as a notebook's reader sees them."""
 
 from html import escape
 from typing import Any
@@ -8,6 +8,21 @@ import pandas as pd
 from ...io.storage.result_tables import as_frame, has_labels
 
 FIRST_ROWS = 5  # of a roster, where only text can be shown
+
+
+def prose(text: str, title: str = "", kind: str = "said") -> dict[str, str]:
+    """A sentence as a notebook's output. It stays text, whatever characters it holds."""
+    lead = title and f"<strong>{escape(title)}</strong> "
+    body = escape(text, quote=False).replace("\n", "<br>")
+    return {
+        "text/plain": f"{title} {text}" if title else text,
+        "text/html": f'<p class="{kind} tex2jax_ignore mathjax_ignore">{lead}{body}</p>',
+    }
+
+
+def aside(text: str) -> dict[str, str]:
+    """A small note about this machine. It has no plain text, which nbval would compare."""
+    return {"text/html": f"<small>{prose(text)['text/html']}</small>"}
 
 
 def rounded(number: float) -> str:

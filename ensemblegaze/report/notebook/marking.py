@@ -1,0 +1,25 @@
+"""Checking a student's answer with a check that their copy of the notebook does not show."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import GazeError
+from .exercises import UNANSWERED
+from .parameters import answers
+
+
+def mark(notebook: str, answer: str, variables: Mapping[str, Any]) -> None:
+    """Run the check that follows the solution of `answer` in one of the package's notebooks.
+
+    It sees the student's `variables`, and changes none of them.
+    """
+    if variables.get(answer, ...) is ...:
+        print(UNANSWERED)
+        return
+    from ..notebook_files import choose, exercises_of, read  # nbformat is slow to import
+
+    for solution, check in exercises_of(read(choose([notebook])[0])):
+        if answer in answers(solution.source):
+            exec(check.source, dict(variables))
+            return
+    raise GazeError(f"{notebook} has no exercise on {answer!r}. Make a new copy of the workshop.")
