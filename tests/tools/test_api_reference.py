@@ -28,6 +28,8 @@ RELEASED = {
 
 def names_in(text):
     names = set(re.findall(r"\beg(?:\.\w+)+", text))
+    for owner, method in re.findall(r"(?<![\w.])(run|findings)\.(\w+)\(", text):
+        names.add(f"eg.report.{owner.capitalize()}.{method}")
     for module, imported in re.findall(r"from (ensemblegaze[\w.]*) import ([\w, ]+)", text):
         names |= {f"{module}.{name.strip()}" for name in imported.split(",")}
     return names
@@ -71,7 +73,7 @@ def test_plumbing_counts_as_undocumented():
     assert undocumented(names_in(text)) == ["ensemblegaze.study.WIDE", "ensemblegaze.study.tally"]
 
 
-@pytest.mark.parametrize("name", [name for name in DOCUMENTED if ".report." not in name])
+@pytest.mark.parametrize("name", DOCUMENTED)
 def test_a_docstring_names_each_parameter(name):
     thing = DOCUMENTED[name]
     parameters = set() if inspect.isclass(thing) else set(inspect.signature(thing).parameters)

@@ -12,12 +12,21 @@ COLLECTIONS = (list, tuple, np.ndarray, pd.Index, pd.Series, pd.DataFrame)
 
 
 def check(answer: Any, expected: Any, hint: str = "", also: Iterable[Any] = ()) -> None:
-    """Say whether an exercise's answer is right. ``...`` means not answered yet.
+    """Say whether an exercise's answer is right. Nothing is raised, so the cells below still run.
 
-    Whole numbers must be equal, and other numbers within 1%, or rounded to two digits. Sets, dicts
-    and pandas objects may come in any order. `also` has other answers that are right. Nothing is
-    raised, so that the cells below still run.
+    Parameters
+    ----------
+    answer
+        The student's. ``...`` means not answered yet.
+    expected, also
+        The right answer, and any others that are right too. Whole numbers must be equal, and other
+        numbers within 1%, or rounded to two digits. Sets, dicts and pandas objects may come in any
+        order.
+    hint
+        Shown after a wrong answer.
 
+    Examples
+    --------
     >>> check(0.333, 1 / 3)
     Right.
     >>> check(1000, 1003, "Count the stimuli.")

@@ -9,9 +9,14 @@ from .parameters import answers
 
 
 def mark(notebook: str, answer: str, variables: Mapping[str, Any]) -> None:
-    """Run the check that follows the solution of `answer` in one of the package's notebooks.
+    """Check an answer in a student's copy of a notebook, without showing the solution.
 
-    It sees the student's `variables`, and changes none of them.
+    Parameters
+    ----------
+    notebook, answer
+        The name of the package's notebook, and of the variable that holds the answer.
+    variables
+        The student's ``globals()``. None of them is changed.
     """
     if variables.get(answer, ...) is ...:
         print(UNANSWERED)

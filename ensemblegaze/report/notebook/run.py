@@ -32,7 +32,15 @@ INJECTED = "# Parameters\n"  # how the cell that papermill adds begins
 
 @dataclass(frozen=True)
 class Run:
-    """One notebook's run on one study. Results are saved only if `out` is a folder."""
+    """One notebook's run on one study. Make one with `start`.
+
+    Attributes
+    ----------
+    study, recipe, seed
+        What to analyse, and how.
+    out
+        The folder that results are saved in. With None, nothing is saved.
+    """
 
     study: Study
     recipe: str
@@ -54,11 +62,11 @@ class Run:
         return f"Times are in {unit}, and their variances in {unit} squared."
 
     def say(self, text: object, title: str = "") -> None:
-        """Show a sentence about this run. It stays text, whatever characters it holds."""
+        """Show some `text` about this run, after any `title`. No character counts as markup."""
         display(prose(str(text), title), raw=True)
 
     def save(self, name: str, table: pd.DataFrame | pd.Series) -> None:
-        """Write ``tables/<name>.csv``."""
+        """Write a `table` to ``tables/<name>.csv``, without showing it."""
         self._write(name, table)
         self._say_where(name, "tables/{0}.csv")
 
@@ -70,14 +78,20 @@ class Run:
         self._say_where(name, "tables/{0}.json")
 
     def table(self, name: str, table: pd.DataFrame | pd.Series, rows: int = 20) -> None:
-        """Save a table, and show its first `rows`."""
+        """Save a `table` under a `name`, and show its first `rows`."""
         self._write(name, table)
         note = f"{publishing.SAMPLED}." * self.sampled
         display(shown(table, rows, note), raw=True, metadata={"table": name})
         self._say_where(name, "tables/{0}.csv")
 
     def roster(self, name: str, table: pd.DataFrame, columns: pd.DataFrame | None = None) -> None:
-        """Save a table, and show every row of it, or of some `columns`. A report can sort them."""
+        """Save a `table` under a `name`, and show every row. A report can sort them.
+
+        Parameters
+        ----------
+        columns
+            A narrower table to show in its place.
+        """
         self._write(name, table)
         display(roster(table if columns is None else columns), raw=True, metadata={"table": name})
         self._say_where(name, "tables/{0}.csv")
@@ -90,7 +104,19 @@ class Run:
         caption: str = "",
         title: str = "",
     ) -> None:
-        """Show a figure (Matplotlib's, its axes, or plotly's); save it and the table it draws."""
+        """Show a figure, and save it with the table that it draws.
+
+        Parameters
+        ----------
+        name
+            The name of their files, without a suffix.
+        figure
+            Matplotlib's figure or axes, or a plotly figure.
+        table
+            The numbers in the figure.
+        caption, title
+            Text to show above it.
+        """
         self._write(name, table)
         folder = self.out and self.out / "figures"
         marks = [publishing.SIMULATED] * self.study.simulated + [publishing.SAMPLED] * self.sampled
@@ -102,19 +128,28 @@ class Run:
         self._say_where(name, files + ", with its numbers in tables/{0}.csv")
 
     def with_boxes(self, boxes: pd.DataFrame | str | Path | None) -> "Run":
-        """This run on the study with these areas of interest. None leaves it as it is."""
+        """This run, with `boxes` as its study's areas of interest. None leaves it as it is."""
         with blaming("boxes"):
             return replace(self, study=with_boxes(self.study, boxes))
 
     def check_parameters(self, **values: Any) -> None:
-        """Stop at a mistake in the notebook's own parameters, which a skip would hide later."""
+        """Stop at a mistake in the notebook's own parameters, which a skip would hide later.
+
+        Parameters
+        ----------
+        **values
+            The parameters by name, as in ``by=by``.
+        """
         for name, value in values.items():
             if value is not None:
                 with blaming(name):
                     check_parameter(self.study, name, value)
 
     def within(self, most_fixations: int | None) -> "Run":
-        """This run or, past the limit, one on a sample of whole trials, which marks its results."""
+        """This run or, past `most_fixations`, one on a sample of whole trials.
+
+        The results of a sample are marked as such.
+        """
         from ...hmm.model.sequences import subsample
 
         self.check_parameters(most_fixations=most_fixations)
@@ -141,7 +176,10 @@ class Run:
             stops.advice = advice
 
     def skip_unless(self, condition: object, why: str) -> None:
-        """Skip the rest of this cell, and the cells that need its variables, and say `why`."""
+        """Go on only if a `condition` holds.
+
+        Otherwise, say `why`, and skip the rest of this cell and the cells that need its variables.
+        """
         if not condition:
             raise Skip(why)
 
@@ -154,7 +192,7 @@ class Run:
         return False
 
     def axes(self, least: int = 4) -> list[Axis]:
-        """The axes with enough items to cluster. Says why another is skipped."""
+        """The axes with at `least` so many items to cluster. It says why another is skipped."""
         counts: dict[Axis, int] = {
             "viewers": len(self.study.viewers),
             "stimuli": len(self.study.stimuli),
@@ -183,10 +221,16 @@ class Run:
 
 
 def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str = "demo") -> Run:
-    """Begin a notebook's run, given its ``globals()``.
+    """Begin a notebook's run: load its study, and set up where results go.
 
-    With ``dataset=None``, the study is `real` if that is on this machine, otherwise `simulated`.
-    Any option of `ensemblegaze.load` may be set as a variable, beside `dataset`.
+    Parameters
+    ----------
+    parameters
+        The notebook's ``globals()``, with ``dataset``, ``recipe``, ``seed`` and ``out``. Any option
+        of `ensemblegaze.load` may be set as a variable beside them.
+    real, simulated
+        With ``dataset=None``, the study is `real` if that is on this machine, otherwise
+        `simulated`.
     """
     watch()
     cells = parameters.get("In", [])
