@@ -67,7 +67,7 @@ def test_an_answer_in_the_wrong_form_is_told_so(answer, expected, advice, hinted
 
 
 def test_marking_waits_for_an_answer_and_leaves_the_students_variables_alone(capsys):
-    variables = {"check": check, "pd": pd, "truth": "my own"}
+    variables = {"pd": pd, "check": "my own", "truth": "my own"}
     for answer in ({}, {"balanced": ...}, {"balanced": 0.9}, {"balanced": 0.5}):
         mark("known_groups", "balanced", mine := variables | answer)
         assert mine == variables | answer

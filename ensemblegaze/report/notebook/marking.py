@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import GazeError
-from .exercises import UNANSWERED
+from .exercises import UNANSWERED, check
 from .parameters import answers
 
 
@@ -23,8 +23,8 @@ def mark(notebook: str, answer: str, variables: Mapping[str, Any]) -> None:
         return
     from ..notebook_files import choose, exercises_of, read  # nbformat is slow to import
 
-    for solution, check in exercises_of(read(choose([notebook])[0])):
+    for solution, checking in exercises_of(read(choose([notebook])[0])):
         if answer in answers(solution.source):
-            exec(check.source, dict(variables))
+            exec(checking.source, {**variables, "check": check})
             return
     raise GazeError(f"{notebook} has no exercise on {answer!r}. Make a new copy of the workshop.")

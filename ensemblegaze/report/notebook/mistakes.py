@@ -35,7 +35,7 @@ def check_parameter(study: Study, name: str, value: Any) -> None:
                 trial_columns(study, [column])
     elif name in ("faces", "hmm"):
         check_choice(name, value, (True, False, None))
-    elif name == "k" and isinstance(value, list | tuple):
+    elif name == "k" and isinstance(value, list | tuple) and len(value) == 2:
         for count in value:
             check_count(name, count)
     else:
