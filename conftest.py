@@ -10,6 +10,7 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 from ensemblegaze.io.datasets.catalogue import DATASETS, is_simulated, locate
 from ensemblegaze.plots.publishing import PLOTLY
 from ensemblegaze.report.batch.execute import KERNEL_ENVIRONMENT
+from ensemblegaze.report.notebook.run import INJECTED
 from ensemblegaze.report.notebook_files import tagged
 from tools.expected_tables import EXPECTED, VERSIONS, differences
 
@@ -62,4 +63,6 @@ def pytest_runtest_call(item):
     if isinstance(item, IPyNbCell) and tagged(item.cell, "parameters"):
         environment = KERNEL_ENVIRONMENT | {"ENSEMBLEGAZE_PHOTOS": "0"}
         item.cell.source += f"\nimport os\nos.environ.update({environment})"
-        item.cell.source += f"\nout = {str(item.parent.out)!r}"
+        # Passed as papermill would, so that the cells do not say where they saved.
+        passed = f"{INJECTED}out = {str(item.parent.out)!r}"
+        item.cell.source += f"\n{passed}\nIn.append({passed!r})"

@@ -21,8 +21,9 @@ def prose(text: str, title: str = "", kind: str = "said") -> dict[str, str]:
 
 
 def aside(text: str) -> dict[str, str]:
-    """A small note about this machine. It has no plain text, which nbval would compare."""
-    return {"text/html": f"<small>{prose(text)['text/html']}</small>"}
+    """A sentence in small print."""
+    output = prose(text)
+    return output | {"text/html": f"<small>{output['text/html']}</small>"}
 
 
 def rounded(number: float) -> str:
