@@ -61,4 +61,4 @@ def cases():
     one = scenes.select(scenes.fixations["viewer"] == scenes.viewers[0])
     yield fitting(f"one viewer of {scenes.title}", one, 5, 25, 30)
     table = scenes.fixations.head(8000)[["x", "y"]].assign(viewer="1", trial=np.arange(8000) // 200)
-    yield fitting("40 scanpaths of 200 fixations", eg.load(table), 5, 100, 30)
+    yield fitting("40 scanpaths of 200 fixations", eg.load(table), 5, 100, 50)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .errors import GazeError
 from .recipes import Recipe
-from .study import NUMBERS, Scanpaths, Study, check_study, describe_counts, tally
+from .study import IDS, NUMBERS, Scanpaths, Study, check_study, describe_counts, tally
 
 REPEATED = "repeat of another row"
 NO_GAZE = "position is a code for lost gaze"
@@ -56,18 +56,13 @@ def exclusions(study: Study, recipe: Recipe, axis: str) -> dict[str, np.ndarray]
     """For each reason, the rows that it hits. A row counts under the first of its reasons."""
     check_study(study)
     table, reasons = study.fixations, {}
-    # Rounded, so that 0.05 s is 50 ms whatever unit it was stored in.
-    durations = table["duration_ms"].to_numpy().round(6)
     if recipe.known_viewers_only and axis == "viewers" and "viewer_known" in table:
         reasons["viewer unknown"] = ~table["viewer_known"].to_numpy(bool)
     if recipe.screening:
-        paths = study.scanpaths()
-        no_gaze, far_off = _bad_positions(study, paths)
-        no_duration = _bad_durations(durations, len(paths.index.levels[0]))
-        reasons[REPEATED] = _repeated(table, paths, no_gaze | far_off)
-        reasons |= {NO_GAZE: no_gaze, FAR_OFF: far_off, NO_DURATION: no_duration}
+        reasons |= study.derived(_not_gaze, [*IDS, *NUMBERS, "width", "height"])
     if recipe.min_duration_ms:
-        reasons[f"shorter than {recipe.min_duration_ms:g} ms"] = durations < recipe.min_duration_ms
+        short = _durations(study) < recipe.min_duration_ms
+        reasons[f"shorter than {recipe.min_duration_ms:g} ms"] = short
     return reasons
 
 
@@ -117,6 +112,22 @@ def stuck_points(
         if on.sum() > (np.abs(others - point) < radius).sum():
             stuck |= on
     return stuck
+
+
+def _not_gaze(study: Study) -> dict[str, np.ndarray]:
+    paths = study.scanpaths()
+    no_gaze, far_off = _bad_positions(study, paths)
+    return {
+        REPEATED: _repeated(study.fixations, paths, no_gaze | far_off),
+        NO_GAZE: no_gaze,
+        FAR_OFF: far_off,
+        NO_DURATION: _bad_durations(_durations(study), len(paths.index.levels[0])),
+    }
+
+
+def _durations(study: Study) -> np.ndarray:
+    """Rounded, so that 0.05 s is 50 ms whatever unit it was stored in."""
+    return study.fixations["duration_ms"].to_numpy().round(6)
 
 
 def _bad_positions(study: Study, paths: Scanpaths) -> tuple[np.ndarray, np.ndarray]:

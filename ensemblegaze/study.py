@@ -1,10 +1,10 @@
 """The one data type: a table of fixations, with what is known about the stimuli."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from .errors import GazeError, check_choice, did_you_mean
 
+Derived = TypeVar("Derived")
 Axis = Literal["viewers", "stimuli"]
 ITEM = {"viewers": "viewer", "stimuli": "stimulus"}
 OTHER: dict[str, Axis] = {"viewers": "stimuli", "stimuli": "viewers"}
@@ -102,6 +103,7 @@ class Study:
     lost_rows: Mapping[str, int] = field(default_factory=dict)
     reading_notes: tuple[str, ...] = ()
     in_parts: bool = False  # its trials are pieces of longer ones, which the verdict has cut
+    _derived: dict[Callable, tuple[list[pd.Series], Any]] = field(default_factory=dict, init=False)
 
     @classmethod
     def build(
@@ -212,6 +214,20 @@ class Study:
 
     def scanpaths(self) -> Scanpaths:
         """Group the fixations into scanpaths. Without onsets, row order is time order."""
+        return self.derived(Study._scanpaths, [*IDS, "onset_ms"])
+
+    def derived(self, derive: Callable[["Study"], Derived], columns: list[str]) -> Derived:
+        """``derive(self)``, kept until the user edits one of the `columns` that it depends on.
+
+        pandas copies a column before writing to it, so those that are kept here never change.
+        """
+        now = [(self.stimuli if c in STIMULUS_COLUMNS else self.fixations)[c] for c in columns]
+        kept = self._derived.get(derive)
+        if kept is None or not all(map(pd.Series.equals, now, kept[0])):
+            kept = self._derived[derive] = now, derive(self)
+        return kept[1]
+
+    def _scanpaths(self) -> Scanpaths:
         ids = [self.fixations[name].array for name in IDS]
         # Files keep a trial's rows together, so only the first row of each run needs a look-up.
         changes = np.logical_or.reduce([values[1:] != values[:-1] for values in ids])

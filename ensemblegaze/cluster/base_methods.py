@@ -17,23 +17,14 @@ from ..errors import GazeError, check_count
 from ..features.reliability import standardised
 from ..recipes import ROBUST, Recipe, get_recipe
 from ..results import by_size
+from .kmeans import kmeans
 
 METHODS = ("kmeans", "ward", "spectral")
 NEIGHBOURS = 10  # scikit-learn's default, which the paper's tables need; an item is its own first
 LEAST_NEIGHBOURS = 3  # itself and two others: with fewer, the graph falls into pairs
 MOST_GROUPS = 10  # where the paper's sweep ends
-SETTLED = 1e-5  # of the total variance: centres that shift less have settled enough to compare
 DENSE_ITEMS = 200  # up to here, a full eigendecomposition is quicker than an iterative one
 THREADED_ITEMS = 5000  # from here on, BLAS starts threads for the solver's products
-
-
-def kmeans(points: np.ndarray, k: int, starts: int, seed: int) -> np.ndarray:
-    from ._kmeans import best_centres, lloyd
-
-    columns = np.ascontiguousarray(points.T)
-    draws = np.random.default_rng(seed).random((starts, k))
-    centres = best_centres(columns, draws, SETTLED * points.var(axis=0).sum())
-    return lloyd(columns, centres, 0.0)[0]
 
 
 class BaseMethods:

@@ -5,7 +5,7 @@ Each side of the matrix is projected on a few singular vectors of the other, and
 
 import numpy as np
 
-from .base_methods import kmeans
+from .kmeans import kmeans
 
 Labels = tuple[np.ndarray, np.ndarray]  # of the rows, and of the columns
 

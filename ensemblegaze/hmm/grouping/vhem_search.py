@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ...cluster.base_methods import kmeans
+from ...cluster.kmeans import kmeans
 from ...parallel import spread
 from .vhem import Problem, Solution
 

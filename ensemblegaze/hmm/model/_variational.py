@@ -9,8 +9,9 @@ import math
 
 import numpy as np
 
+from ..._lanes import WIDTH, padded
 from ...parallel import kernel
-from ._forward_backward import emit, gather, pack, smooth
+from ._forward_backward import emit, gather, pack, smooth, term
 from ._maths import LOG_TWO_PI, floored_exp, invert, log_gamma_and_digamma
 
 Prior = tuple[float, float, float, float]
@@ -69,30 +70,36 @@ def expect_regions(moments: np.ndarray, dofs: np.ndarray, prior: Prior, forms: n
 
 
 @kernel
-def first_guess(z: np.ndarray, steps: np.ndarray, draws: np.ndarray, share: np.ndarray) -> None:
+def first_guess(
+    terms: np.ndarray, steps: np.ndarray, size: int, draws: np.ndarray, share: np.ndarray
+) -> None:
     """Give each point to the nearest of some random points, under a random stretch of the axes.
 
     Half of the guesses draw those as k-means++ does. Where viewers start is often a region of its
     own, so a quarter reserve a state for that.
     """
-    states, count = share.shape
+    states, places, count = len(share), np.empty(terms.shape[1], np.int64), 0
+    for place in range(terms.shape[1]):
+        places[count], count = place, count + (terms[0, place] > 0)
     reserved, apart = 1 if draws[0] < 0.25 and states > 1 else 0, draws[0] > 0.5
-    nearest, least = np.zeros(count, np.int64), np.full(count, np.inf)
+    nearest, least = np.zeros(count, np.int64), np.empty(count)
+    least.fill(np.inf)
     for k in range(reserved, states):
-        centre = int(draws[len(z) + k] * count)
+        centre = int(draws[size + k] * count)
         if apart and k:
-            centre, left = 0, draws[len(z) + k] * least.sum()
+            centre, left = 0, draws[size + k] * least.sum()
             while centre < count - 1 and (left := left - least[centre]) > 0:
                 centre += 1
-        for n in range(np.int64(steps[1]) * reserved, count):
+        for n in range(count):
             distance = 0.0
-            for d in range(1, len(z)):
-                distance += ((0.25 + draws[d]) * (z[d, n] - z[d, centre])) ** 2
-            if distance < least[n]:
+            for d in range(1, size):
+                offset = terms[term(d, 0), places[n]] - terms[term(d, 0), places[centre]]
+                distance += ((0.25 + draws[d]) * offset) ** 2
+            if distance < least[n] and places[n] >= np.int64(steps[1]) * WIDTH * reserved:
                 nearest[n], least[n] = k, distance
     share.fill(0)
     for n in range(count):
-        share[nearest[n], n] = 1
+        share[nearest[n], places[n]] = 1
 
 
 @kernel
@@ -116,21 +123,21 @@ def fit(
     moments, forms = np.empty((states, size, size)), np.empty((states, size, size))
     seen, dofs, history = np.empty((states + 1, states)), np.empty(states), np.empty(most_steps)
     for unit in range(len(units) - 1):
-        z, steps = pack(points, starts[units[unit] : units[unit + 1] + 1])
-        count, best = z.shape[1], -np.inf
-        share, work = np.empty((states, count)), np.empty((states + 1, count))
+        terms, steps = pack(points, starts[units[unit] : units[unit + 1] + 1])
+        count, best = starts[units[unit + 1]] - starts[units[unit]], -np.inf
+        share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
         for restart in range(len(draws)):
-            first_guess(z, steps, draws[restart], share)
+            first_guess(terms, steps, size, draws[restart], share)
             seen.fill(count / states**2)
             for step in range(most_steps):
                 counts, seen = seen, counts
-                gather(z, share, moments)
+                gather(terms, share, moments)
                 for k in range(states):
                     dofs[k] = prior[3] + moments[k, 0, 0]
                 bound = -expect_chain(counts, prior, chain)
                 bound -= expect_regions(moments, dofs, prior, forms)
-                bound += emit(z, forms, share, work[0])
-                history[step] = bound = bound + smooth(chain, steps, share, work, seen)
+                bound += emit(terms, forms, share)
+                history[step] = bound = bound + smooth(chain, terms, steps, share, work, seen)
                 gain = bound - history[step - 1] if step else np.inf
                 hopeless = step > 4 and PATIENCE * gain < best - bound
                 if tolerance > 0 and (gain < tolerance * count or hopeless):
@@ -160,17 +167,17 @@ def fit_chains(
     states, settled = len(forms), np.zeros(len(counts), np.bool_)
     chain, seen = np.empty((states + 1, states)), np.empty((states + 1, states))
     for unit in range(len(units) - 1):
-        z, steps = pack(points, starts[units[unit] : units[unit + 1] + 1])
-        share, work = np.empty((states, z.shape[1])), np.empty((states + 1, z.shape[1]))
+        terms, steps = pack(points, starts[units[unit] : units[unit + 1] + 1])
+        share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
         for _ in range(most_steps):
             expect_chain(counts[unit], prior, chain)
-            emit(z, forms, share, work[0])
-            smooth(chain, steps, share, work, seen)
+            emit(terms, forms, share)
+            smooth(chain, terms, steps, share, work, seen)
             change = 0.0
             for k in range(seen.size):
                 change += abs(seen.flat[k] - counts[unit].flat[k])
                 counts[unit].flat[k] = seen.flat[k]
-            if change < tolerance * z.shape[1]:
+            if change < tolerance * (starts[units[unit + 1]] - starts[units[unit]]):
                 settled[unit] = True
                 break
     return settled

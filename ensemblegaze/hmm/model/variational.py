@@ -168,6 +168,7 @@ def _prior_moments(priors: Priors) -> np.ndarray:
 
 def bound(posterior: Posterior, priors: Priors, trials: Sequences) -> float:
     """The variational lower bound on the trials' log evidence, at any posterior."""
+    from ..._lanes import padded
     from . import _forward_backward as passes
     from . import _variational
 
@@ -176,13 +177,14 @@ def bound(posterior: Posterior, priors: Priors, trials: Sequences) -> float:
     moments = moment_matrices(posterior.beta, priors.whiten(posterior.means), scatter)
     moments -= _prior_moments(priors)
     counts = posterior.chain - _prior_chain(priors, states)
-    z, steps = passes.pack(priors.whiten(trials.points), trials.starts)
+    terms, steps = passes.pack(priors.whiten(trials.points), trials.starts)
     chain, forms = np.empty_like(counts), np.empty_like(moments)
-    share, work = np.empty((states, z.shape[1])), np.empty((states + 1, z.shape[1]))
+    share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
     divergence = _variational.expect_chain(counts, priors.scalars, chain)
     divergence += _variational.expect_regions(moments, posterior.dof, priors.scalars, forms)
-    fit = passes.emit(z, forms, share, work[0]) + passes.smooth(chain, steps, share, work, counts)
-    return float(fit - divergence + z.shape[1] * np.log(whitener.diagonal()).sum())
+    fit = passes.emit(terms, forms, share)
+    fit += passes.smooth(chain, terms, steps, share, work, counts)
+    return float(fit - divergence + len(trials.points) * np.log(whitener.diagonal()).sum())
 
 
 def count_moves(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .bimodality import Split, best_split
+from .partitions import NO_VALLEYS, partition
 
 MORE_GROUPS = (3, 4, 5, 6)  # beyond two. Still more are found by searching each group again
 NARROW = (1, 2, 3, 5)  # leading directions that are also searched alone: the rest add chance gaps
-NO_VALLEYS = -1e3  # the gain where no partition has them
 
 
 @dataclass(frozen=True)
@@ -51,19 +51,3 @@ def whiten(clouds: np.ndarray) -> np.ndarray:
     q, r = np.linalg.qr(clouds - clouds.mean(axis=-2, keepdims=True))
     signs = np.where(r.diagonal(0, -2, -1) < 0, -1, 1)[..., None]
     return np.ascontiguousarray(q.mT * signs * np.sqrt(clouds.shape[-2]))
-
-
-def partition(
-    white: np.ndarray, k: int, rng: np.random.Generator, valley: float | None = None
-) -> tuple[float, float, np.ndarray]:
-    """Mahalanobis k-means: the best gain, and the gain and labels of the best with valleys."""
-    from ._partitions import best_partition
-
-    directions, items = white.shape
-    # A z-score. A search through more directions with fewer items finds deeper valleys by luck.
-    valley = 2.1 + 3.5 * (directions - 1) / items if valley is None else valley
-    # Local optima multiply with directions, and smooth out with items.
-    count = int(np.clip(150 * directions**2 / (items * (k - 1)), 4, 200))
-    seeds = white.T[rng.integers(items, size=(count, k))]
-    slices = np.linspace(-1, 1, k)[:, None] * np.eye(directions)[:, None, :]
-    return best_partition(white, np.concatenate([slices, seeds]), valley)

@@ -11,7 +11,8 @@ from ...errors import GazeError, check_count
 from ...results import by_size
 from .bimodality import best_split
 from .null_tables import SIZES, null_for, p_value
-from .search import NO_VALLEYS, Search, partition, whiten, widths
+from .partitions import NO_VALLEYS, partition
+from .search import Search, whiten, widths
 
 LEVEL = 0.05
 BELL_LEVEL = 0.1  # lenient, because all that follows from it is "unclear"
