@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import joblib
-from tqdm import tqdm
+
+from .progress import progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -13,6 +14,8 @@ Outcome = TypeVar("Outcome")
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """``numba.njit``, cached on disk and free of the GIL, so that `spread` runs it in threads."""
     import numba
+
+    from . import _compiling  # noqa: F401
 
     if function is None:
         return lambda function: kernel(function, **options)
@@ -34,4 +37,4 @@ def spread(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -
     outcomes = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(
         joblib.delayed(work)(item) for item in items
     )
-    return list(tqdm(outcomes, label, len(items), leave=False, delay=2))
+    return list(progress(outcomes, label, len(items)))

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ..errors import GazeError, check_choice
 from ..features.shapes import CORNERS
 from ..io.storage.cache import cached_table
 from ..io.storage.files import write_whole
+from ..progress import progress
 from ..study import Study
 from . import _detectors
 from .pixels import image_paths, read_bgr, zoom
@@ -69,7 +69,7 @@ def detect(
         return found.join(pd.DataFrame(corners, columns=CORNERS))
 
     tables = {}
-    for stimulus, path in tqdm(paths.items(), "Detecting", len(paths), unit="image"):
+    for stimulus, path in progress(paths.items(), "Detecting", len(paths), unit="image"):
         key = repr([settings, least, *study.stimuli.loc[stimulus, ["width", "height"]]])
         tables[stimulus] = cached_table(key, [path], partial(find, stimulus))
     boxes = pd.concat(tables, names=["stimulus"]).reset_index("stimulus")

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -62,12 +62,11 @@ def read_picture(path: str) -> np.ndarray:
         return np.asarray(picture.convert("RGB"))
 
 
-def cached_picture(pixels: np.ndarray) -> str:
-    """The path of a drawing, as a PNG in the cache folder."""
-    import cv2
+def cached_picture(key: bytes, draw: Callable[[], np.ndarray]) -> str:
+    """The path of a PNG in the cache folder. It is drawn unless one with this `key` is there."""
+    path = cache_folder() / "demo" / f"{hashlib.sha256(key).hexdigest()[:16]}.png"
+    if not path.is_file():
+        import cv2
 
-    content = cv2.imencode(".png", pixels)[1].tobytes()
-    path = cache_folder() / "demo" / f"{hashlib.sha256(content).hexdigest()[:16]}.png"
-    if not path.is_file() or path.read_bytes() != content:
-        write_whole(path, content)
+        write_whole(path, cv2.imencode(".png", draw())[1].tobytes())
     return str(path)

@@ -17,7 +17,7 @@ from ..study import Study
 from .gaze import backdrop, frame, shorten
 from .groups import MOST_NAMED
 from .images import outline
-from .style import COLOURS, HUES, axes_or_new, colour
+from .style import COLOURS, HUES, axes_or_new, colour, heatmap
 
 MOST_NUMBERED = 10  # areas; with more, a matrix has no room for its numbers
 MOST_LISTED = 20  # in a legend
@@ -92,12 +92,10 @@ def scarf(
 
 def transitions(matrix: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A heat map of one `matrix` from `area_transitions`."""
-    import seaborn as sns
-
     if matrix.index.nlevels > 1:
         raise GazeError("These are several matrices. Draw one, as in transitions.loc[value].")
     shares, ax = matrix.attrs.get("shares"), axes_or_new(ax, (5, 4))
-    sns.heatmap(
+    heatmap(
         matrix.rename(index=shorten, columns=shorten),
         ax=ax,
         vmin=0,

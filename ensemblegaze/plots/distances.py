@@ -11,7 +11,7 @@ from ..cluster.ensemble import Consensus
 from ..features.metrics import IN_PIXELS, NAMES, SIMILARITIES
 from .gaze import shorten
 from .groups import coassociation, id_size
-from .style import NEUTRAL, axes_or_new, colour, panels
+from .style import NEUTRAL, axes_or_new, colour, heatmap, panels
 
 
 def pairing(a: np.ndarray, b: np.ndarray, links: np.ndarray, ax: Axes | None = None) -> Axes:
@@ -42,12 +42,10 @@ def matrix(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     Its diagonal is left blank, or it would take the scale.
     """
-    import seaborn as sns
-
     ax = axes_or_new(ax, (4.8, 4))
     metric, size = distances.attrs["metric"], id_size(len(distances), ax)
     names = [shorten(viewer, 12) for viewer in distances] if size else False
-    sns.heatmap(
+    heatmap(
         distances.mask(np.eye(len(distances), dtype=bool)),
         ax=ax,
         cmap="viridis",
@@ -57,7 +55,8 @@ def matrix(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
         cbar_kws={"label": _label(metric), "shrink": 0.7},
         rasterized=not size,
     )
-    ax.tick_params(labelsize=size)
+    ax.tick_params("x", labelsize=size, rotation=90)
+    ax.tick_params("y", labelsize=size, rotation=0)
     ax.set(xlabel="Viewer", ylabel="Viewer", title=NAMES[metric])
     return ax
 

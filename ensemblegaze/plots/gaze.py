@@ -37,7 +37,7 @@ def backdrop(study: Study, stimulus: str, ax: Axes | None = None) -> Axes:
     left, right, bottom, top = frame(study, stimulus)
     image = study.stimuli.loc[stimulus, "image"]
     if pd.notna(image) and (study.simulated or os.environ.get("ENSEMBLEGAZE_PHOTOS") != "0"):
-        ax.imshow(read_picture(image), extent=(left, right, bottom, top), alpha=0.75)
+        ax.imshow(_faded(read_picture(image)), extent=(left, right, bottom, top))
     else:
         ax.set_facecolor("0.95")
     ax.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (px)", ylabel="y (px)", aspect="equal")
@@ -149,6 +149,11 @@ def examples(groups: Grouping, chosen: pd.DataFrame) -> Figure:
     for ax in axes:
         ax.set_visible(ax.has_data())
     return figure
+
+
+def _faded(pixels: np.ndarray) -> np.ndarray:
+    """A quarter of the way to white, and opaque, which draws and saves faster than transparent."""
+    return np.dstack([pixels + ~pixels // 4, np.full(pixels.shape[:2], 255, np.uint8)])
 
 
 def shorten(name: str, most: int = 20) -> str:

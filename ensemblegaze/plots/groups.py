@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ..cluster.ensemble import Consensus
 from ..stats.wording import capital
 from .gaze import shorten
-from .style import HUES, NEUTRAL, axes_or_new, colour, panels
+from .style import HUES, NEUTRAL, axes_or_new, colour, heatmap, panels
 
 MOST_NAMED = 40  # items whose ids still fit along an axis
 SMALLEST_FONT, LINE_HEIGHT = 4.5, 1.1  # in points, and in font sizes
@@ -135,11 +135,9 @@ def heat_table(
     limit
         The value of the deepest colour. By default, the 99th percentile of the absolute values.
     """
-    import seaborn as sns
-
     ax = axes_or_new(ax, (7, float(np.clip(1.8 + 0.25 * len(table), 3, 6))))
     limit = limit or float(np.nanquantile(np.abs(table.to_numpy(float)), 0.99)) or 1
-    sns.heatmap(
+    heatmap(
         table.rename(index=lambda name: shorten(str(name))),
         ax=ax,
         cmap="RdBu_r",

@@ -65,3 +65,14 @@ def panels(
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = (5, 3.8)) -> Axes:
     return panels(size=size)[1][0] if ax is None else ax
+
+
+def heatmap(table: Any, ax: Axes, **options: Any) -> None:
+    """seaborn's, without its drawing of the whole figure to see whether the labels overlap."""
+    import seaborn as sns
+
+    ax.figure.set_visible(False)
+    try:
+        sns.heatmap(table, ax=ax, **options)
+    finally:
+        ax.figure.set_visible(True)

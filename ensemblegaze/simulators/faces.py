@@ -109,4 +109,6 @@ def demo() -> Study:
     for centre, radii, grey in shapes:
         cv2.ellipse(face, centre, radii, 0, 0, 360, [grey], cv2.FILLED, cv2.LINE_AA)
     study = simulate_faces(effect=0.2)
-    return replace(study, stimuli=study.stimuli.assign(image=cached_picture(face)))
+    return replace(
+        study, stimuli=study.stimuli.assign(image=cached_picture(face.tobytes(), face.copy))
+    )

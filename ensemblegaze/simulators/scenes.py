@@ -1,6 +1,7 @@
 """Simulated free viewing of drawn scenes, with planted groups of viewers and of stimuli."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -109,21 +110,25 @@ def simulate(
 
 def demo() -> Study:
     """The default simulation, with its scenes drawn into the cache folder."""
-    import cv2
-
     study = simulate()
     assert study.boxes is not None
-    rng = np.random.default_rng(0)
-    images = {}
-    for stimulus, boxes in study.boxes.groupby("stimulus"):
-        background = rng.integers(30, 200) + rng.integers(0, 50, 3)
-        scene = np.tile(background.astype(np.uint8), (SIZE[1], SIZE[0], 1))
-        for box in boxes.itertuples():
-            corner, opposite = (int(box.x1), int(box.y1)), (int(box.x2), int(box.y2))
-            fill = [int(rng.integers(256))] * 3 if rng.random() < 0.2 else rng.integers(256, size=3)
-            cv2.rectangle(scene, corner, opposite, list(map(int, fill)), cv2.FILLED)
-        images[stimulus] = cached_picture(scene)
-    return replace(study, stimuli=study.stimuli.assign(image=pd.Series(images)))
+    rng, images = np.random.default_rng(0), []
+    for corners in study.boxes[["x1", "y1", "x2", "y2"]].to_numpy(int).reshape(-1, OBJECTS, 4):
+        colours = [rng.integers(30, 200) + rng.integers(0, 50, 3)]
+        for _ in corners:
+            grey = rng.random() < 0.2
+            colours.append(np.full(3, rng.integers(256)) if grey else rng.integers(256, size=3))
+        key = np.concatenate([SIZE, *corners, *colours]).tobytes()
+        images.append(cached_picture(key, partial(_scene, corners, colours)))
+    return replace(study, stimuli=study.stimuli.assign(image=images))
+
+
+def _scene(corners: np.ndarray, colours: list[np.ndarray]) -> np.ndarray:
+    """Boxes on a background, which has the first colour."""
+    scene = np.full((SIZE[1], SIZE[0], 3), colours[0], np.uint8)
+    for (x1, y1, x2, y2), colour in zip(corners.clip(0), colours[1:], strict=True):
+        scene[y1 : y2 + 1, x1 : x2 + 1] = colour
+    return scene
 
 
 def _traits(

@@ -92,6 +92,7 @@ def _execute(job: Job, engine: Mapping[str, Any]) -> Outcome:
             request_save_on_cell_execute=False,
             skip_cells_with_tag="explorer",
             record_timing=False,
+            shutdown_kernel="immediate",  # every file is closed, and a tidy exit takes a second
             **engine,
         )
     except papermill.PapermillExecutionError as failure:

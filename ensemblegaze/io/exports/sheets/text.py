@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import chardet
-
 from ....errors import GazeError
 from ....study import some_ids
 from ...advice import option
@@ -21,6 +19,8 @@ HEAD_BYTES = 10_000  # of plain letters, these show the width; the rest would on
 
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """A file's text, and the encoding used. `encoding` is for a file that is not Unicode."""
+    import chardet
+
     data = path.read_bytes()
     examined = HEAD_BYTES if data.isascii() else len(data)
     found = chardet.detect(

@@ -1,0 +1,40 @@
+"""``plt.savefig`` for a figure that was already shown, where pyplot would write a blank file."""
+
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
+
+from ..errors import GazeError
+
+_last: list[Figure | None] = [None]
+
+
+def remember(figure: Figure | None) -> None:
+    """pyplot calls this with each new figure. None stands for a chart that is not Matplotlib's."""
+    _last[0] = figure
+
+
+@cache
+def keep_for_saving() -> None:
+    """From now on, ``plt.savefig`` saves the latest figure, and says where."""
+    plt.rcParams["figure.hooks"] = [*plt.rcParams["figure.hooks"], f"{__name__}:remember"]
+
+    @wraps(plt.savefig)
+    def savefig(fname: Any, **options: Any) -> None:
+        figure = plt.gcf() if plt.get_fignums() else _last[0]
+        if figure is None:
+            raise GazeError(
+                "The last figure is not one that plt.savefig can save. An interactive chart has "
+                "a camera button, and setting `out` saves every figure."
+            )
+        figure.savefig(fname, **{"bbox_inches": "tight", **options})
+        if isinstance(fname, str | Path):
+            file = Path(fname).absolute()
+            if not (file.suffix or "format" in options):
+                file = file.with_suffix(f".{plt.rcParams['savefig.format']}")
+            print(f"Saved {file}")
+
+    plt.savefig = savefig
