@@ -15,7 +15,7 @@ import ensemblegaze as eg
 PACKAGE = Path(eg.__file__).parent
 LAYERS = [
     {"__init__", "__version__", "errors", "folders", "parallel", "study", "recipes", "results"},
-    {"screening", "_lanes"},
+    {"screening"},
     {"io"},
     {"simulators"},
     {"features", "images"},

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._lanes import if_above, in_lanes, padded
 from ..parallel import kernel
+from ..parallel._lanes import if_above, in_lanes, padded
 
 
 @kernel(fastmath=True)

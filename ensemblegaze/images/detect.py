@@ -13,7 +13,7 @@ from ..errors import GazeError, check_choice
 from ..features.shapes import CORNERS
 from ..io.storage.cache import cached_table
 from ..io.storage.files import write_whole
-from ..progress import progress
+from ..parallel.progress import progress
 from ..study import Study
 from . import _detectors
 from .pixels import image_paths, read_bgr, zoom

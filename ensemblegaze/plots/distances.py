@@ -73,7 +73,9 @@ def against_count(pairs: pd.DataFrame) -> Figure:
     figure, axes = panels(len(metrics), size=(3.4, 2.8))
     size = float(np.clip(2000 / len(pairs), 1, 16))
     for ax, metric in zip(axes, metrics, strict=True):
-        ax.scatter(pairs["fixations"], pairs[metric], size, NEUTRAL, linewidths=0, rasterized=True)
+        ax.scatter(
+            pairs["fixations"], pairs[metric], size, NEUTRAL, linewidths=0, rasterized=size < 3
+        )
         ax.set(xlabel="Fixations per scanpath (pair's mean)", ylabel=_label(metric))
     return figure
 

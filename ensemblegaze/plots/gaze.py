@@ -140,7 +140,7 @@ def examples(groups: Grouping, chosen: pd.DataFrame) -> Figure:
         consensus, ``groups.examples()`` gives the most typical.
     """
     columns = chosen["group"].value_counts().max()
-    figure, axes = panels(chosen["group"].nunique() * columns, columns, (3, 2.4))
+    figure, axes = panels(chosen["group"].nunique() * columns, columns, (2.5, 2.05))
     for row, (group, rows) in enumerate(chosen.groupby("group")):
         for ax, example in zip(axes[row * columns :], rows.itertuples(), strict=False):
             scanpath(groups.study, example.stimulus, example.viewer, ax, group)

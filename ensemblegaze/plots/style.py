@@ -20,6 +20,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 11,
+    "axes.titley": 1,  # or Matplotlib measures every tick again, to keep the title clear of them
     "figure.constrained_layout.use": True,
     "figure.dpi": 80,
     "legend.frameon": False,

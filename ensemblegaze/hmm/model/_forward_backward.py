@@ -13,8 +13,8 @@ import math
 
 import numpy as np
 
-from ..._lanes import WIDTH, in_lanes, padded, sum_of
 from ...parallel import kernel
+from ...parallel._lanes import WIDTH, in_lanes, padded, sum_of
 from ._maths import FAST, floored_exp
 
 

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from ..._lanes import WIDTH, padded
 from ...parallel import kernel
+from ...parallel._lanes import WIDTH, padded
 from ._forward_backward import emit, gather, pack, smooth, term
 from ._maths import LOG_TWO_PI, floored_exp, invert, log_gamma_and_digamma
 

@@ -168,7 +168,7 @@ def _prior_moments(priors: Priors) -> np.ndarray:
 
 def bound(posterior: Posterior, priors: Priors, trials: Sequences) -> float:
     """The variational lower bound on the trials' log evidence, at any posterior."""
-    from ..._lanes import padded
+    from ...parallel._lanes import padded
     from . import _forward_backward as passes
     from . import _variational
 

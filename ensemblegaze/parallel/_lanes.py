@@ -21,7 +21,7 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from .parallel import kernel
+from . import kernel
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)

@@ -13,7 +13,7 @@ class _Notice(event.Listener):
     depth = 0
 
     def on_start(self, compiling: event.Event) -> None:
-        if not self.depth and compiling.data["dispatcher"].__module__.startswith(__package__):
+        if not self.depth and compiling.data["dispatcher"].__module__.startswith("ensemblegaze."):
             self.line = status(MESSAGE)
             self.depth = 1
         elif self.depth:
