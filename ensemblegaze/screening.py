@@ -38,18 +38,26 @@ def apply_exclusions(
     need that, or viewers whom the tracker lost would seem to make fewer fixations.
     """
     reasons = exclusions(study, recipe, axis)
-    counts: dict[str, int] = {}
-    keep = tally(reasons, counts)
-    if not np.any(keep):
-        raise GazeError(
-            f"The {recipe.name} recipe leaves no fixation ({describe_counts(counts)}). "
-            "Is the time unit right?"
-        )
+    keep, counts = kept_rows(study, reasons, recipe)
     if blank_lost and counts.keys() & LOST:
         lost = _first_reason_is_lost(reasons)
         blanks = {name: study.fixations[name].mask(lost) for name in ("x", "y", "duration_ms")}
         study, keep = replace(study, fixations=study.fixations.assign(**blanks)), keep | lost
     return (study if np.all(keep) else study.select(keep)), counts
+
+
+def kept_rows(
+    study: Study, reasons: dict[str, np.ndarray], recipe: Recipe
+) -> tuple[np.ndarray, dict[str, int]]:
+    """The mask of the rows that no reason hits, and the others, counted by reason."""
+    counts: dict[str, int] = {}
+    keep = np.broadcast_to(tally(reasons, counts), len(study.fixations))
+    if not keep.any():
+        raise GazeError(
+            f"The {recipe.name} recipe leaves no fixation ({describe_counts(counts)}). "
+            "Is the time unit right?"
+        )
+    return keep, counts
 
 
 def exclusions(study: Study, recipe: Recipe, axis: str) -> dict[str, np.ndarray]:

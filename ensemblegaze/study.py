@@ -55,6 +55,15 @@ class Scanpaths:
         spread[self.rows] = values.repeat(self.lengths)
         return spread
 
+    def only(self, keep: np.ndarray) -> "Scanpaths":
+        """Without the fixations that a mask leaves out. `rows` still counts all of the study's."""
+        if keep.all():
+            return self
+        kept = keep[self.rows]
+        lengths = np.add.reduceat(kept, self.starts[:-1], dtype=int)
+        starts = np.r_[0, lengths[lengths > 0].cumsum()]
+        return Scanpaths(self.index[lengths > 0].remove_unused_levels(), self.rows[kept], starts)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:

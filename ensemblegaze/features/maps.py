@@ -30,11 +30,17 @@ def smoothed_maps(
     """
     rows, columns = shape
     inside = ((places >= 0) & (places <= 1)).all(axis=1)
-    column = (places[:, 0] * columns).clip(0, columns - 1).astype(int)
-    row = (places[:, 1] * rows).clip(0, rows - 1).astype(int)
-    cell, size = (owner * rows + row) * columns + column, (owner.max() + 1) * rows * columns
+    cell = owner * rows * columns + cell_of(places, shape)
+    size = (owner.max() + 1) * rows * columns
     counts = np.bincount(cell, inside * (1.0 if weights is None else weights), size)
     # As matrices, the blur of all maps is two products. Gaze that it spreads past an edge stays in.
     sigmas = np.broadcast_to(sigma, 2)
     down, across = (gaussian_filter1d(np.eye(n), s) for n, s in zip(shape, sigmas, strict=True))
     return down.T @ (counts.reshape(-1, columns) @ across).reshape(-1, rows, columns)
+
+
+def cell_of(places: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Each place's cell in a grid of rows × columns, numbered row by row."""
+    rows, columns = shape
+    column = (places[:, 0] * columns).clip(0, columns - 1).astype(int)
+    return (places[:, 1] * rows).clip(0, rows - 1).astype(int) * columns + column

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.fft import dct
 
 from ..errors import GazeError
 from ..study import Study
 from .effects import codes_of
-from .maps import smoothed_maps
+from .maps import cell_of, smoothed_maps
 from .measures import UNDER_WAY_MS
 from .placing.patterns import Patterns, means_by
 
@@ -18,7 +19,7 @@ CELLS = 20  # along each side of the frame
 SIGMA = 0.04  # of the frame's diagonal: a degree or so, and more than a tracker's error
 WAVES = 12  # cosines kept along each side. The smoothing leaves 1% of the power in shorter ones
 COSINES = dct(np.eye(CELLS, dtype=np.float32), norm="ortho")[:, :WAVES]
-CHUNK = 20_000  # maps smoothed at a time
+CHUNK = 500  # maps smoothed at a time, which fit in the processor's cache
 LEAST_LAYOUTS = 8  # with fewer stimuli, a viewer's repeated trials stand in for more
 
 
@@ -35,33 +36,26 @@ class GazeMaps:
     frames: pd.DataFrame  # by stimulus: the map's left, top, width and height in pixels
 
     @classmethod
-    def of(cls, study: Study, root: bool = True) -> "GazeMaps":
+    def of(cls, study: Study, moved: np.ndarray | None = None) -> "GazeMaps":
         """Of a screened study. A first fixation that was under way at onset is left out.
 
-        Without the `root`, peaks rule, but a map does not depend on the number of fixations.
+        `moved` has other positions for its fixations. Their maps are compared without the root, so
+        that they do not depend on the number of fixations.
         """
         paths = study.scanpaths()
-        points = study.fixations[["x", "y"]].to_numpy()[paths.rows]
+        points = study.fixations[["x", "y"]].to_numpy() if moved is None else moved
         firsts = paths.starts[:-1]
         early = study.fixations["onset_ms"].to_numpy()[paths.rows[firsts]].round(6) < UNDER_WAY_MS
         counted = np.ones(len(points), bool)
         counted[firsts[early & (paths.lengths > 1)]] = False
-        points, owner = points[counted], paths.owner[counted]
+        points, owner = points[paths.rows[counted]], paths.owner[counted]
         stimulus = paths.index.codes[1][owner]
         frames = _frames(study.stimuli.loc[paths.index.levels[1]], points, stimulus)
         corner, size = np.hsplit(frames.to_numpy()[stimulus], 2)
         places = ((points - corner) / size).clip(0, 1)
         width, height = frames[["width", "height"]].median()
         sigma = SIGMA * CELLS * np.hypot(width, height) / np.array([height, width])
-        shares = 1 / np.bincount(owner)[owner]
-        values = np.empty((len(firsts), WAVES**2), np.float32)
-        for first in range(0, len(firsts), CHUNK):
-            part = slice(*np.searchsorted(owner, [first, first + CHUNK]))
-            maps = smoothed_maps(
-                places[part], owner[part] - first, (CELLS, CELLS), tuple(sigma), shares[part]
-            )
-            maps = maps.astype(np.float32)
-            values[first : first + CHUNK] = to_waves(np.sqrt(maps) if root else maps)
+        values = _waves(places, owner, tuple(sigma), root=moved is None)
         means = pd.DataFrame(means_by(owner, places), paths.index, ["mean_x", "mean_y"])
         return cls(paths.index, values, means, frames)
 
@@ -127,6 +121,22 @@ def to_waves(maps: np.ndarray) -> np.ndarray:
 def to_maps(waves: np.ndarray) -> np.ndarray:
     """Maps × rows × columns, from their coefficients."""
     return COSINES @ waves.reshape(-1, WAVES, WAVES) @ COSINES.T
+
+
+def _waves(places: np.ndarray, owner: np.ndarray, sigma: tuple, root: bool) -> np.ndarray:
+    """A scanpath meets few cells, so its map is quickest as a sum of those cells' own maps."""
+    grid, lengths = (CELLS, CELLS), np.bincount(owner)
+    middles = (np.indices(grid)[::-1].reshape(2, -1).T + 0.5) / CELLS
+    of_cells = smoothed_maps(middles, np.arange(CELLS**2), grid, sigma).astype(np.float32)
+    shares = (1 / lengths).astype(np.float32)[owner]
+    met = sparse.csr_array(
+        (shares, cell_of(places, grid), np.r_[0, lengths.cumsum()]), (len(lengths), CELLS**2)
+    )
+    if not root:
+        return met @ to_waves(of_cells)
+    flat = of_cells.reshape(CELLS**2, -1)
+    chunks = (met[first : first + CHUNK] @ flat for first in range(0, len(lengths), CHUNK))
+    return np.vstack([to_waves(np.sqrt(maps)) for maps in chunks])
 
 
 def _frames(stimuli: pd.DataFrame, points: np.ndarray, stimulus: np.ndarray) -> pd.DataFrame:

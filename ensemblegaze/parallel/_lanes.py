@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     lower_cast,
     models,
@@ -23,6 +22,7 @@ from numba.np.arrayobj import populate_array
 
 from . import kernel
 
+intrinsic: Any = extending.intrinsic  # its callers leave out the first argument
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 

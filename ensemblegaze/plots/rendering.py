@@ -62,21 +62,22 @@ def _is_photograph(artist: Artist) -> bool:
 
 
 @contextmanager
-def _resized(image: AxesImage, dpi: int) -> Iterator[None]:
+def _resized(image: Any, dpi: int) -> Iterator[None]:
     """Pillow shrinks a photograph to its size on the page many times faster than Matplotlib."""
     pixels, interpolation = np.asarray(image.get_array()), image.get_interpolation()
     size = np.abs(image.get_window_extent().size * dpi / image.figure.dpi).round().astype(int)
     if size.all() and size[0] < pixels.shape[1]:
-        image.set_data(Image.fromarray(pixels).resize(size.tolist(), Image.Resampling.HAMMING))
+        small = Image.fromarray(pixels).resize(size.tolist(), Image.Resampling.HAMMING)
+        image.set_data(np.asarray(small))
     image.set_interpolation("none")
     yield
     image.set(data=pixels, interpolation=interpolation)
 
 
 def _picture(figure: Figure, box: Bbox, dpi: int) -> Image.Image:
-    width, height = (box.size * dpi).astype(int)
+    width, height = int(box.width * dpi), int(box.height * dpi)
     # A quarter of a pixel more, so that no rounding takes a whole one off.
-    box = Bbox.from_bounds(*box.p0, (width + 0.25) / dpi, (height + 0.25) / dpi)
+    box = Bbox.from_bounds(box.x0, box.y0, (width + 0.25) / dpi, (height + 0.25) / dpi)
     figure.savefig(raw := io.BytesIO(), format="rgba", dpi=dpi, bbox_inches=box)
     return Image.frombytes("RGB", (width, height), raw.getbuffer(), "raw", "RGBX")
 
@@ -84,7 +85,7 @@ def _picture(figure: Figure, box: Bbox, dpi: int) -> Image.Image:
 def _save_pdf(figure: Figure, box: Bbox, file: str) -> None:
     _drop_typesetting_tables()
     for mesh in figure.findobj(QuadMesh):  # to rasterise a colour bar, the whole page is painted
-        if mesh.get_rasterized() and np.size(mesh.get_array()) <= SCALE_CELLS:
+        if mesh.get_rasterized() and np.asarray(mesh.get_array()).size <= SCALE_CELLS:
             mesh.set(rasterized=False, edgecolor="face", linewidth=0.3)
     figure.savefig(file, dpi=PRINT_DPI, bbox_inches=box)
 

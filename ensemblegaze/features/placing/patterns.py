@@ -65,7 +65,7 @@ class Patterns:
     def shared(self) -> np.ndarray:
         """Items × references: the layouts that both met. An item shares none with itself."""
         seen = self._by_layout(np.ones(len(self.item)))
-        counts = (seen @ seen[self.references].T).toarray()
+        counts = seen @ seen[self.references].T.toarray()
         counts[self.references, np.arange(len(self.references))] = 0
         return counts
 
@@ -85,7 +85,7 @@ class Patterns:
         mean_own = np.bincount(self.layout, own)[self.layout] / others
         pull = self._by_layout((own - mean_own / 2) / (others - 1))
         seen = self._by_layout(np.ones(len(own)))
-        sums += (pull @ seen[self.references].T + seen @ pull[self.references].T).toarray()
+        sums += pull @ seen[self.references].T.toarray() + seen @ pull[self.references].T.toarray()
         return np.where(self.shared > 0, sums / self.shared.clip(1), 0)
 
     def components(self, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ...errors import GazeError, check_count
 from ...recipes import Recipe, get_recipe
-from ...screening import apply_exclusions
-from ...study import IDS, NUMBERS, Study, check_study, describe_counts, rows_of, tally
+from ...screening import exclusions, kept_rows
+from ...study import IDS, Study, check_study, rows_of
 
 POSITION = ("x", "y")
 Columns = str | Sequence[str] | None
@@ -90,21 +90,16 @@ def read_sequences(
     extra = [name for name in dict.fromkeys(by + features) if name not in (*IDS, *POSITION)]
     for name in extra:
         study.require(name, "This HMM analysis")
-    table = study.fixations.filter(dict.fromkeys([*IDS, *NUMBERS, "viewer_known", *extra]))
+    table = study.fixations
     inherited = {n: table["stimulus"].map(study.stimuli[n]) for n in extra if n not in table}
-    table = table.assign(_row=np.arange(len(table)), **inherited)
+    table = table.assign(**inherited) if inherited else table
     for name in features:
         if not pd.api.types.is_numeric_dtype(table[name]):
             raise GazeError(f"The feature {name!r} is not numeric.")
-    axis = "viewers" if "viewer" in by else "stimuli"
-    study, excluded = apply_exclusions(replace(study, fixations=table), get_recipe(recipe), axis)
-    values = study.fixations
-    gaps = {f"no {n}": values[n].isna() | values[n].isin([np.inf, -np.inf]) for n in extra}
-    if not (keep := tally(gaps, excluded)).any():
-        raise GazeError(f"No fixation is left ({describe_counts(excluded)}).")
-    study = study if keep.all() else study.select(keep)
-
-    paths, table = study.scanpaths(), study.fixations
+    reasons = exclusions(study, get_recipe(recipe), "viewers" if "viewer" in by else "stimuli")
+    reasons |= {f"no {n}": table[n].isna() | table[n].isin([np.inf, -np.inf]) for n in extra}
+    keep, excluded = kept_rows(study, reasons, get_recipe(recipe))
+    paths = study.scanpaths().only(keep)
     heads = paths.rows[paths.starts[:-1]]
     for name in set(by) - set(IDS):
         values = table[name].to_numpy()
@@ -116,7 +111,7 @@ def read_sequences(
         pd.DataFrame({name: table[name].array.take(heads) for name in (*IDS, *by)}, copy=False),
         np.column_stack([table[name].to_numpy(float)[paths.rows] for name in features]),
         paths.lengths,
-        table["_row"].to_numpy()[paths.rows],
+        paths.rows,
         features,
         excluded,
         get_recipe(recipe),

@@ -67,13 +67,11 @@ class Suspects:
 
     def _position_fault(self, contrasts: pd.DataFrame, faults: tuple[str, ...]) -> dict[str, float]:
         """The simplest fault that explains a contrast, if any does."""
-        explained = {}
         for fault, (_, contrast) in product(faults, contrasts.items()):
-            if r := _follows(
-                self.calibration.sizes[fault], contrast, GOES_WITH[fault], by_chance=1
-            ):
-                explained[fault, r] = self.calibration.explained(contrast, fault)
-        return dict([found for found, share in explained.items() if share >= EXPLAINS][:1])
+            r = _follows(self.calibration.sizes[fault], contrast, GOES_WITH[fault], by_chance=1)
+            if r and self.calibration.explained(contrast, fault) >= EXPLAINS:
+                return {fault: r}
+        return {}
 
 
 def doubt(groups: Grouping) -> str:

@@ -5,12 +5,13 @@ A real preference changes the mean and the spread of gaze too. But only a fault 
 it is, the difference between the viewers' maps is gone.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ...features.placing.patterns import Patterns
 from ...features.where import GazeMaps
 from ...study import Study
 
@@ -40,29 +41,33 @@ class Calibration:
 
     def explained(self, contrast: pd.Series, fault: str) -> float:
         """The share of a contrast's difference in maps that goes when the fault is undone."""
-        table = self.study.fixations
-        viewer = self.sizes[SHIFT].index.get_indexer(table["viewer"])
-        size = {name: _fitted(sizes, contrast)[viewer] for name, sizes in self.sizes.items()}
-        before = points = table[["x", "y"]].to_numpy()
+        viewer, points = self._viewers, self.study.fixations[["x", "y"]].to_numpy()
+        size = {name: _fitted(sizes, contrast) for name, sizes in self.sizes.items()}
         if fault == NOISE:
             # Noise cannot be taken out, so the others get as much. Any noise hides some difference.
-            lacking = size[NOISE].max() - size[NOISE]
+            lacking = size[NOISE].max() - size[NOISE][viewer]
             noise = np.random.default_rng(0).normal(size=points.shape)
-            before = points + noise * np.sqrt(lacking.mean())
+            before = self._patterns(points + noise * np.sqrt(lacking.mean()))
             after = points + noise * np.sqrt(lacking)
         else:
-            mean = self._expected[0].to_numpy()[viewer]
-            stretch = size[SCALE].clip(1e-3) if fault == SCALE else 1
-            after = mean + (points - size[SHIFT] - mean) / stretch
-        (was, error), (left, _) = (self._signal(places, contrast) for places in (before, after))
-        return 1 - max(left, 0) / was if was > 3 * error else 0.0
+            before, mean = self._as_recorded, self._expected[0].to_numpy()[viewer]
+            stretch = size[SCALE].clip(1e-3)[viewer] if fault == SCALE else 1
+            after = mean + (points - size[SHIFT][viewer] - mean) / stretch
+        was = before.signal(contrast)
+        if not (len(was) and was.sum() > 3 * was.std() * np.sqrt(len(was))):  # standard errors
+            return 0.0
+        return 1 - max(self._patterns(after).signal(contrast).sum(), 0) / was.sum()
 
-    def _signal(self, points: np.ndarray, contrast: pd.Series) -> tuple[float, float]:
-        """How much the maps differ along a contrast, and the standard error of that."""
-        moved = self.study.fixations.assign(x=points[:, 0], y=points[:, 1])
-        maps = GazeMaps.of(replace(self.study, fixations=moved), root=False)
-        signal = maps.patterns().signal(contrast)
-        return signal.sum(), signal.std() * np.sqrt(len(signal)) if len(signal) else 0.0
+    @cached_property
+    def _viewers(self) -> np.ndarray:
+        return self.sizes[SHIFT].index.get_indexer(self.study.fixations["viewer"])
+
+    @cached_property
+    def _as_recorded(self) -> Patterns:
+        return self._patterns(self.study.fixations[["x", "y"]].to_numpy())
+
+    def _patterns(self, points: np.ndarray) -> Patterns:
+        return GazeMaps.of(self.study, points).patterns()
 
 
 def _fitted(sizes: pd.DataFrame, contrast: pd.Series) -> np.ndarray:
