@@ -17,6 +17,8 @@ from ...parallel import kernel
 from ...parallel._lanes import WIDTH, in_lanes, padded, sum_of
 from ._maths import FAST, floored_exp
 
+BLOCK = 32  # lanes, whose terms and shares stay in the fastest cache
+
 
 @kernel
 def term(i: int, j: int) -> int:
@@ -51,29 +53,33 @@ def pack(points: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 @kernel(fastmath=FAST)
-def emit(terms: np.ndarray, forms: np.ndarray, density: np.ndarray) -> float:
-    """Fill `density` with each state's density over the largest. Return the log of what is lost."""
+def emit(terms: np.ndarray, forms: np.ndarray, work: np.ndarray) -> float:
+    """Fill `work` with each state's density over the largest. Return the log of what is lost.
+
+    `work` has a spare last row.
+    """
     states, size = forms.shape[:2]
-    weights, lost = np.empty((states, len(terms))), padded(1, WIDTH)
+    weights = np.empty((states, len(terms)))
     for k in range(states):
         for i in range(size):
             for j in range(i + 1):
                 weights[k, term(i, j)] = forms[k, i, j] * (1 if i == j else 2)
-    values, logs, tops = in_lanes(terms), in_lanes(density), in_lanes(lost)
+    values, logs = in_lanes(terms), in_lanes(work)
     for n in range(values.shape[1]):
         top = -1e300
         for k in range(states):
-            log = 0.0
-            for row in range(len(values)):
+            log = weights[k, 0] * values[0, n]
+            for row in range(1, len(values)):
                 log += weights[k, row] * values[row, n]
             logs[k, n], top = log, max(top, log)
-        for k in range(states):
-            logs[k, n] -= top
-        tops[0, 0] += top
+        logs[states, n] = top
+    tops, lost = work[states], 0.0
     for k in range(states):
-        for n in range(density.shape[1]):
-            density[k, n] = floored_exp(density[k, n])
-    return sum_of(lost, 0, 0)
+        for n in range(len(tops)):
+            work[k, n] = floored_exp(work[k, n] - tops[n])
+    for n in range(len(tops)):
+        lost += tops[n]
+    return lost
 
 
 @kernel(fastmath=FAST)
@@ -81,60 +87,60 @@ def smooth(
     chain: np.ndarray,
     terms: np.ndarray,
     steps: np.ndarray,
-    density: np.ndarray,
     work: np.ndarray,
+    shares: np.ndarray,
     counts: np.ndarray,
 ) -> float:
-    """Turn `density` into state probabilities, and fill the chain's expected `counts`.
+    """From the densities in `work`, fill the states' `shares` and the chain's expected `counts`.
 
-    Returns the log-likelihood. `work` has one row more than `density`.
+    Returns the log-likelihood.
     """
-    states, tallies = len(density), padded(len(chain), len(density) * WIDTH)
-    share, ratio, moves = in_lanes(density), in_lanes(work), in_lanes(tallies)
-    real = in_lanes(terms)[0]  # 1 for a point, and 0 for padding
-    for t in range(len(steps) - 1):
+    states, last, tallies = len(shares), len(steps) - 1, padded(len(chain), len(shares) * WIDTH)
+    share, evidence, moves = in_lanes(shares), in_lanes(work), in_lanes(tallies)
+    real, scale = in_lanes(terms)[0], evidence[states]  # real is 1 for a point, and 0 for padding
+    for t in range(last):
         back = steps[t] - steps[max(t - 1, 0)]
         for n in range(steps[t], steps[t + 1]):
-            total = 1.0 - real[n]
+            total, factor = 1.0 - real[n], real[n] * scale[n - back] if t else real[n]
             for j in range(states):
                 ahead = 0.0 if t else chain[0, j]
                 for i in range(states if t else 0):
                     ahead += chain[i + 1, j] * share[i, n - back]
-                ratio[j, n] = share[j, n] * real[n]
-                share[j, n] = ratio[j, n] * ahead
+                share[j, n] = ahead * factor * evidence[j, n]
                 total += share[j, n]
-            ratio[states, n], scale = total, 1.0 / total
-            for j in range(states):
-                share[j, n] *= scale
-                ratio[j, n] *= scale  # of the state's probability to its prediction
-    for t in range(len(steps) - 2, 0, -1):
-        back = steps[t] - steps[t - 1]
+            scale[n] = 1.0 / total
+    # Backwards, a point's evidence for each state takes in that of the trial's later points.
+    for t in range(last - 1, -1, -1):
         for n in range(steps[t], steps[t + 1]):
+            after = n + steps[t + 1] - steps[t]
+            goes_on, factor = after < steps[min(t + 2, last)], real[n] * scale[n]
             for i in range(states):
-                before, future = share[i, n - back], 1.0 - real[n]
-                for j in range(states):
-                    future += chain[i + 1, j] * ratio[j, n]
-                    moves[i + 1, j] += before * ratio[j, n]
-                share[i, n - back] = before * future
-                ratio[i, n - back] *= future
+                past, future = share[i, n] * factor, 1.0 - real[after] if goes_on else 1.0
+                for j in range(states if goes_on else 0):
+                    future += chain[i + 1, j] * evidence[j, after]
+                    moves[i + 1, j] += past * evidence[j, after]
+                share[i, n] = past * future
+                evidence[i, n] *= factor * future
     for j in range(states):
         for n in range(steps[1]):
-            moves[0, j] += ratio[j, n]
+            moves[0, j] += evidence[j, n]
         for i in range(states + 1):
             counts[i, j] = chain[i, j] * sum_of(tallies, i, j)
-    return _log_product(work[states])
+    return -_log_product(work[states])
 
 
 @kernel(fastmath=FAST)
-def gather(terms: np.ndarray, share: np.ndarray, moments: np.ndarray) -> None:
+def gather(terms: np.ndarray, shares: np.ndarray, moments: np.ndarray) -> None:
     """Fill each state's `moments` from its share of every point."""
-    tallies = padded(len(share), len(terms) * WIDTH)
-    values, weights, sums = in_lanes(terms), in_lanes(share), in_lanes(tallies)
-    for n in range(values.shape[1]):
+    tallies = padded(len(shares), len(terms) * WIDTH)
+    values, share, sums = in_lanes(terms), in_lanes(shares), in_lanes(tallies)
+    for first in range(0, values.shape[1], BLOCK):
         for k in range(len(share)):
-            weight = weights[k, n]
             for row in range(len(values)):
-                sums[k, row] += weight * values[row, n]
+                total = 0.0
+                for n in range(np.uint64(first), np.uint64(min(first + BLOCK, values.shape[1]))):
+                    total += share[k, n] * values[row, n]
+                sums[k, row] += total
     for k in range(len(share)):
         for i in range(moments.shape[1]):
             for j in range(i + 1):
@@ -143,10 +149,10 @@ def gather(terms: np.ndarray, share: np.ndarray, moments: np.ndarray) -> None:
 
 @kernel
 def _log_product(values: np.ndarray) -> float:
-    """Of an even number of values above 1e-140, with few logarithms."""
+    """Of an even number of values from 1 to 1e140, with few logarithms."""
     log, product = 0.0, 1.0
     for pair in range(len(values) // 2):
         product *= values[2 * pair] * values[2 * pair + 1]
-        if product < 1e-25:
+        if product > 1e25:
             log, product = log + math.log(product), 1.0
     return log + math.log(product)

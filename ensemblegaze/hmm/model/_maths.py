@@ -8,19 +8,20 @@ from ...parallel import kernel
 
 FAST = {"contract", "reassoc", "arcp", "nsz"}  # lets sums vectorise; infinities keep their meaning
 LOG_TWO_PI = math.log(2 * math.pi)
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(10, -1, -1))  # to 3e-13
+_ROUNDER = 1.5 * 2**52  # adding it rounds to a whole number, which is left in the lowest bits
 
 
 @kernel(fastmath={"contract"})
 def floored_exp(x: float) -> float:
     """``exp(max(x, -300))``. Unlike the C library's, it vectorises, and it never returns 0."""
     x = x if x > -300.0 else -300.0
-    power = np.floor(x * (1 / math.log(2)) + 0.5)
-    rest = x - power * math.log(2)
+    power = np.float64(x * (1 / math.log(2)) + _ROUNDER)
+    rest = x - (power - _ROUNDER) * math.log(2)
     series = 0.0
     for coefficient in _EXP_SERIES:
         series = series * rest + coefficient
-    return series * np.int64((np.int32(power) + 1023) << 52).view(np.float64)
+    return series * np.int64((power.view(np.int64) + 1023) << 52).view(np.float64)
 
 
 @kernel

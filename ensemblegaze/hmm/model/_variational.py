@@ -136,8 +136,8 @@ def fit(
                     dofs[k] = prior[3] + moments[k, 0, 0]
                 bound = -expect_chain(counts, prior, chain)
                 bound -= expect_regions(moments, dofs, prior, forms)
-                bound += emit(terms, forms, share)
-                history[step] = bound = bound + smooth(chain, terms, steps, share, work, seen)
+                bound += emit(terms, forms, work)
+                history[step] = bound = bound + smooth(chain, terms, steps, work, share, seen)
                 gain = bound - history[step - 1] if step else np.inf
                 hopeless = step > 4 and PATIENCE * gain < best - bound
                 if tolerance > 0 and (gain < tolerance * count or hopeless):
@@ -171,8 +171,8 @@ def fit_chains(
         share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
         for _ in range(most_steps):
             expect_chain(counts[unit], prior, chain)
-            emit(terms, forms, share)
-            smooth(chain, terms, steps, share, work, seen)
+            emit(terms, forms, work)
+            smooth(chain, terms, steps, work, share, seen)
             change = 0.0
             for k in range(seen.size):
                 change += abs(seen.flat[k] - counts[unit].flat[k])

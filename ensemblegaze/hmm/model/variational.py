@@ -182,8 +182,8 @@ def bound(posterior: Posterior, priors: Priors, trials: Sequences) -> float:
     share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
     divergence = _variational.expect_chain(counts, priors.scalars, chain)
     divergence += _variational.expect_regions(moments, posterior.dof, priors.scalars, forms)
-    fit = passes.emit(terms, forms, share)
-    fit += passes.smooth(chain, terms, steps, share, work, counts)
+    fit = passes.emit(terms, forms, work)
+    fit += passes.smooth(chain, terms, steps, work, share, counts)
     return float(fit - divergence + len(trials.points) * np.log(whitener.diagonal()).sum())
 
 
