@@ -1,16 +1,21 @@
 """Time our work against a peer's in one run, on one thread each, and check that they agree."""
 
+import os
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+TODAY = Path(__file__).parents[1]
 HEADER = (
     "| Work | Against | Ours | Peer | Ratio | Target | Our memory | Peer's memory |\n"
     "|---|---|--:|--:|--:|--:|--:|--:|"
@@ -41,6 +46,27 @@ def measure(work: Callable[[], Any]) -> tuple[Any, float, float]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return result, min(times), peak / 1e6
+
+
+class Timed(NamedTuple):
+    seconds: float
+    cpu: float  # with that of the kernels
+    output: str
+
+
+def timed(checkout: Path, *arguments: Any, **variables: str) -> Timed:
+    """Run a new Python on a checkout's package. It keeps its bytecode, as an installed one has."""
+    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+    began, used = time.perf_counter(), sum(os.times()[2:4])
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        cwd=checkout,
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return Timed(time.perf_counter() - began, sum(os.times()[2:4]) - used, done.stdout)
 
 
 def one_pandas_thread() -> AbstractContextManager[Any]:

@@ -6,6 +6,11 @@ from pathlib import Path
 
 import ensemblegaze as eg
 
+SHARED = Path(os.environ.get("ENSEMBLEGAZE_SHARED", ""))
+HALL_GENG = [
+    SHARED / "exports/lab_csv/hall_geng_fixations.csv",
+    *("--time-unit", "onset=s,duration=ms", "--size", "1280x960", "--offset", "640,240"),
+]
 SIZES = {
     "koehler_tasks": "405x405",
     "imap_culture": "390x382",
@@ -19,13 +24,13 @@ NAMES = [*SIZES, "hall_geng", "mit1003", "emod", "faces"]
 
 
 def real_study(name):
-    shared = Path(os.environ["ENSEMBLEGAZE_SHARED"])
     if name in SIZES:
-        return eg.load(shared / "studies" / f"{name}.parquet", size=SIZES[name])
+        return eg.load(SHARED / "studies" / f"{name}.parquet", size=SIZES[name])
     if name != "hall_geng":
         return eg.load(name)
-    path = shared / "exports" / "lab_csv" / "hall_geng_fixations.csv"
-    study = eg.load(path, time_unit="onset=s,duration=ms", size=(1280, 960), offset=(640, 240))
+    study = eg.load(
+        HALL_GENG[0], time_unit="onset=s,duration=ms", size=(1280, 960), offset=(640, 240)
+    )
     task = study.fixations["viewer"].str.extract("([A-Z]+)")[0]
     return replace(study, fixations=study.fixations.assign(task=task))
 

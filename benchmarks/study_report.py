@@ -1,11 +1,5 @@
-"""The default run: its words on real studies, its size with many viewers, and its time.
+"""The default run: its words on real studies, its size with many viewers, and its time."""
 
-python -m benchmarks.study_report [CHECKOUT_OF_0.1.0]
-"""
-
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,14 +8,9 @@ from bs4 import BeautifulSoup
 
 import ensemblegaze as eg
 
-from .harness import print_table
-from .real_studies import SIZES
+from .harness import TODAY, print_table, timed
+from .real_studies import HALL_GENG, SHARED, SIZES
 
-SHARED = Path(os.environ["ENSEMBLEGAZE_SHARED"])
-HALL_GENG = [
-    SHARED / "exports/lab_csv/hall_geng_fixations.csv",
-    *("--time-unit", "onset=s,duration=ms", "--size", "1280x960", "--offset", "640,240"),
-]
 DESIGNS = {
     "koehler_tasks": "task",
     "imap_culture": "culture,blindspot",
@@ -32,16 +21,9 @@ DESIGNS = {
 }
 
 
-def cpu_time():
-    return os.times().children_user + os.times().children_system
-
-
-def run(out, *arguments, checkout=Path(__file__).parents[1]):
+def run(out, *arguments):
     """The CPU seconds that a run takes, in a new Python and its kernels."""
-    command = [sys.executable, "-m", "ensemblegaze", "run", *arguments, "--out", out]
-    environment, began = os.environ | {"PYTHONPATH": str(checkout)}, cpu_time()
-    subprocess.run(command, cwd=checkout, env=environment, capture_output=True, check=True)
-    return cpu_time() - began
+    return timed(TODAY, "-m", "ensemblegaze", "run", *arguments, "--out", out).cpu
 
 
 def words(report):
@@ -71,19 +53,6 @@ def reports(scratch):
         yield name, words(report), f"{report.stat().st_size / 1e6:.1f}", f"{seconds:.0f}"
 
 
-def beside_the_release(scratch, released):
-    """In turns, and the better of two, because the first run also compiles."""
-    yield "Hall and Geng", "0.1.0", "Ratio"
-    turns = [
-        (run(scratch / "now", *HALL_GENG), run(scratch / "then", *HALL_GENG, checkout=released))
-        for _ in range(2)
-    ]
-    ours, theirs = map(min, zip(*turns, strict=True))
-    yield f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}×"
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for checkout in sys.argv[1:]:
-            print_table(beside_the_release(Path(folder), Path(checkout).absolute()))
         print_table(reports(Path(folder)))

@@ -24,5 +24,5 @@ def status(text: str) -> tqdm:
 
 def _line(*arguments: Any, **options: Any) -> tqdm:
     # Jupyter shows stderr as an error, on pink.
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    stream = sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
     return tqdm(*arguments, leave=False, file=stream, position=0, **options)
