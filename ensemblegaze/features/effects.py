@@ -35,6 +35,8 @@ def codes_of(index: pd.MultiIndex, name: str) -> tuple[np.ndarray, pd.Index]:
     """Each scanpath's position among the ids of a level that are in use, and those ids."""
     level = index.names.index(name)
     used = np.bincount(index.codes[level], minlength=len(index.levels[level])) > 0
+    if used.all():
+        return index.codes[level].astype(int), index.levels[level]
     return (used.cumsum() - 1)[index.codes[level]], index.levels[level][used]
 
 
@@ -89,8 +91,15 @@ def joint_effects(measures: pd.DataFrame, axis: Axis) -> Effects:
         cells = cells * valid
         return cells - (by_other @ cells / other_counts.clip(1))[other] * valid
 
+    # Each measure's items × others, along one diagonal, which makes a step two quick products.
+    rows, columns = np.nonzero(valid)
+    places = item[rows] * valid.shape[1] + columns, other[rows] * valid.shape[1] + columns
+    met = sparse.coo_array((np.ones(len(rows)), places), (counts.size, other_counts.size))
+    met_by, per_other = met.T, 1 / other_counts.clip(1).ravel()
+
     def normal(effects: np.ndarray) -> np.ndarray:
-        return by_item @ beyond_others(effects[item])
+        shared = met @ (met_by @ effects.ravel() * per_other)
+        return counts * effects - shared.reshape(counts.shape)
 
     sets = linked_sets(measures.index, axis).to_numpy()
     seen, by_set = (counts > 0).astype(float), summing(sets)

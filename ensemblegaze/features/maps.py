@@ -1,7 +1,9 @@
 """The one gaze smoother: fixations counted on a grid, and blurred."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
+
+REACH = 4  # SDs, at which the Gaussian is cut off, as in SciPy
 
 
 def smoothed_maps(
@@ -33,10 +35,9 @@ def smoothed_maps(
     cell = owner * rows * columns + cell_of(places, shape)
     size = (owner.max() + 1) * rows * columns
     counts = np.bincount(cell, inside * (1.0 if weights is None else weights), size)
-    # As matrices, the blur of all maps is two products. Gaze that it spreads past an edge stays in.
-    sigmas = np.broadcast_to(sigma, 2)
-    down, across = (gaussian_filter1d(np.eye(n), s) for n, s in zip(shape, sigmas, strict=True))
-    return down.T @ (counts.reshape(-1, columns) @ across).reshape(-1, rows, columns)
+    # As matrices, the blur of all maps is two products.
+    down, across = map(_blur, shape, np.broadcast_to(sigma, 2))
+    return down @ (counts.reshape(-1, columns) @ across).reshape(-1, rows, columns)
 
 
 def cell_of(places: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -44,3 +45,11 @@ def cell_of(places: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     rows, columns = shape
     column = (places[:, 0] * columns).clip(0, columns - 1).astype(int)
     return (places[:, 1] * rows).clip(0, rows - 1).astype(int) * columns + column
+
+
+def _blur(cells: int, sigma: float) -> np.ndarray:
+    """A symmetric matrix that blurs along one side. Gaze that spreads past an edge is reflected."""
+    reach = int(REACH * sigma + 0.5)
+    weights = np.exp(-((np.arange(-reach, reach + 1) / sigma) ** 2) / 2) if reach else np.ones(1)
+    mirrored = np.pad(np.eye(cells), ((reach, reach), (0, 0)), "symmetric")
+    return sliding_window_view(mirrored, len(weights), 0) @ weights / weights.sum()

@@ -26,15 +26,21 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
-def workers() -> int:
-    """The number that ``joblib.parallel_config`` sets, otherwise every core."""
-    return joblib.effective_n_jobs(joblib.parallel.get_active_backend()[1] or -1)
+def workers(default: int = -1) -> int:
+    """The number that ``joblib.parallel_config`` sets, otherwise the `default` of every core."""
+    return joblib.effective_n_jobs(joblib.parallel.get_active_backend()[1] or default)
 
 
-def spread(work: Callable[[Item], Outcome], items: Sequence[Item], label: str) -> list[Outcome]:
-    """Apply `work` to each item through joblib, in order, with a progress bar if it takes long."""
-    n_jobs = workers() if len(items) > 1 else 1
-    outcomes = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(
-        joblib.delayed(work)(item) for item in items
-    )
+def spread(
+    work: Callable[[Item], Outcome], items: Sequence[Item], label: str, light: bool = False
+) -> list[Outcome]:
+    """Apply `work` to each item through joblib, in order, with a progress bar if it takes long.
+
+    `light` work is mostly Python's own, so threads would only take turns. It gets one by default.
+    """
+    outcomes = map(work, items)
+    if len(items) > 1 and (n_jobs := workers(1 if light else -1)) > 1:
+        outcomes = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(
+            map(joblib.delayed(work), items)
+        )
     return list(progress(outcomes, label, len(items)))

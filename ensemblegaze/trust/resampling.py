@@ -19,6 +19,7 @@ from ..study import IDS, ITEM, Axis, Scanpaths, Study
 
 Outcome = TypeVar("Outcome")
 Split = tuple[np.ndarray, np.ndarray]  # masks of a study's scanpaths
+LIGHT_SCANPATHS = 5000  # with fewer, two threads were measured to be slower than one
 MOST_PARTS = 8  # of a long trial: four in each half
 PART_FIXATIONS = 10  # at least, about as many as a usual trial on a picture has
 
@@ -94,7 +95,8 @@ def in_halves(
     analyse: Callable[[np.ndarray], Outcome], splits: list[Split]
 ) -> list[tuple[Outcome, Outcome]]:
     """A split is left out if the analysis cannot apply to one of its halves."""
-    return [pair for pair in spread(partial(_both, analyse), splits, "Halves") if pair]
+    light = len(splits[0][0]) < LIGHT_SCANPATHS
+    return [pair for pair in spread(partial(_both, analyse), splits, "Halves", light) if pair]
 
 
 def halves(

@@ -17,6 +17,7 @@ from ...parallel import kernel
 from ...parallel._lanes import WIDTH, in_lanes, padded, sum_of
 from ._maths import FAST, floored_exp
 
+FACTORS = 64  # of a usual size, whose product is still a finite number
 BLOCK = 32  # lanes, whose terms and shares stay in the fastest cache
 
 
@@ -147,12 +148,17 @@ def gather(terms: np.ndarray, shares: np.ndarray, moments: np.ndarray) -> None:
                 moments[k, i, j] = moments[k, j, i] = sum_of(tallies, k, term(i, j))
 
 
-@kernel
+@kernel(fastmath=FAST)
 def _log_product(values: np.ndarray) -> float:
-    """Of an even number of values from 1 to 1e140, with few logarithms."""
-    log, product = 0.0, 1.0
-    for pair in range(len(values) // 2):
-        product *= values[2 * pair] * values[2 * pair + 1]
-        if product > 1e25:
-            log, product = log + math.log(product), 1.0
-    return log + math.log(product)
+    """Of values from 1 up. It takes one logarithm for each block, unless its product overflows."""
+    log = 0.0
+    for first in range(0, len(values), FACTORS):
+        block, product = values[first : first + FACTORS], 1.0
+        for n in range(len(block)):
+            product *= block[n]
+        if product < np.inf:
+            log += math.log(product)
+        else:
+            for n in range(len(block)):
+                log += math.log(block[n])
+    return log

@@ -120,9 +120,8 @@ def _best_among(trials: Sequences, unit: np.ndarray, priors: Priors, search: Sea
             posterior, kept, history, steps = fits[best]
             tried = {k: float(bound[m]) for k, bound in zip(search.states, bounds, strict=True)}
             path = history[m, : steps[m]].copy()
-            settled = (
-                len(path) > 1 and max(path[-1] - path[-2], 0) < search.tolerance * fixations[m]
-            )
+            gain = max(path[-1] - path[-2], 0) if len(path) > 1 else np.inf
+            settled = gain < search.tolerance * fixations[m]
             model = _point_estimate(posterior, m, kept[m])
             models.append(HMM(*model[:4], trials.features, model[4], path, bool(settled), tried))
         return models
