@@ -1,6 +1,5 @@
 """Areas that were drawn in an annotation tool: labelme's JSON, and COCO's."""
 
-import json
 import math
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
@@ -12,6 +11,7 @@ import shapely
 
 from ..errors import GazeError
 from ..features.shapes import CORNERS
+from ..io.json_text import read_json
 
 FRAME = ["framewidth", "frameheight"]  # of the picture that an area was drawn on
 Area = dict[str, Any]
@@ -28,10 +28,7 @@ def read_annotations(path: Path) -> pd.DataFrame:
 
 
 def _areas(file: Path) -> list[Area]:
-    try:
-        content = json.loads(file.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise GazeError(f"{file} cannot be read as JSON: {error}") from error
+    content = read_json(file)
     if not (isinstance(content, dict) and content.keys() & {"shapes", "annotations"}):
         raise GazeError(f"{file} has neither labelme's shapes nor COCO's annotations.")
     try:

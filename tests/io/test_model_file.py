@@ -56,7 +56,8 @@ def test_loaded_models_cluster_like_fresh_ones(study, saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text[:-9], "cannot be read as JSON"),
+        (lambda text: text[:-9], "line 1: the JSON is broken"),
+        (lambda text: text[:-1] + ",}", "a comma after the last item"),
         (lambda text: "[]", "not a file of HMMs"),
         (lambda text: text.replace('"version": 2', '"version": 3'), "has version 3"),
         (lambda text: text.replace('"startprob": [', '"startprob": [-'), "sum to 1"),

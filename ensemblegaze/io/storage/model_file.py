@@ -7,6 +7,7 @@ from typing import Any
 
 from ...errors import GazeError
 from ...recipes import PAPER, ROBUST
+from ..json_text import read_json
 from .files import write_whole
 
 FORMAT, VERSION = "ensemblegaze-hmm", 2
@@ -23,10 +24,7 @@ def write_model_file(path: str | os.PathLike[str], content: dict[str, Any]) -> N
 
 
 def read_model_file(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
-        content = json.loads(Path(path).expanduser().read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise GazeError(f"{path} cannot be read as JSON: {error}") from error
+    content = read_json(Path(path).expanduser())
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise GazeError(f"{path} is not a file of HMMs saved by ensemblegaze.")
     if (version := content.get("version")) not in (1, VERSION):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ....errors import GazeError
+from ...json_text import why_broken
 from ...limits import check_limit, check_shape
 from .sheet import Sheet, find_column, listing, name_columns
 
@@ -19,7 +20,6 @@ SPACE = rb"(?:\s|(?://|#)[^\n]*|/\*(?s:.*?)\*/)*+"
 JSON_START = re.compile(
     rb'%b(?:\{%b["}]|\[%b(?:[{\]]|\[\s*[-\d"\[{]|(?:-?[\d.]+|"[^"]*")\s*,))' % (SPACE, SPACE, SPACE)
 )
-UP_TO_A_COMMENT = rb'(?:[^"/#]++|"(?:[^"\\\n]++|\\.)*+")*+(?<!:)(?://|/\*|#)'  # outside strings
 
 
 def from_frame(name: str, frame: pd.DataFrame, unit: str = "row") -> Sheet:
@@ -80,13 +80,7 @@ def _decoded(name: str, data: bytes) -> Any:
     except json.JSONDecodeError as error:
         with suppress(json.JSONDecodeError):
             return [json.loads(line) for line in data.splitlines() if line.strip()]
-        if comment := re.match(UP_TO_A_COMMENT, data):
-            line = data.count(b"\n", 0, comment.end()) + 1
-            raise GazeError(
-                f"{name}, line {line} holds a comment, which JSON does not allow. "
-                "Delete the comments, or export the data without them."
-            ) from None
-        raise GazeError(f"{name}, line {error.lineno}: the JSON is broken ({error.msg}).") from None
+        raise why_broken(name, data, error) from None
 
 
 def _are_records(value: object) -> bool:
