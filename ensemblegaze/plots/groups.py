@@ -6,6 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..cluster.ensemble import Consensus
+from ..cluster.twoway import Biclusters
+from ..errors import GazeError
 from ..stats.wording import capital
 from .gaze import shorten
 from .style import HUES, NEUTRAL, axes_or_new, colour, heatmap, panels
@@ -157,14 +159,17 @@ def heat_table(
     return ax
 
 
-def activation(blocks: pd.DataFrame, ax: Axes | None = None) -> Axes:
+def activation(blocks: Biclusters | pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A heat map of a biclustering, with lines between the biclusters.
 
     Parameters
     ----------
     blocks
-        The table that ``biclusters.reordered()`` gives.
+        The result of `biclusters`, or the table that its ``reordered()`` gives.
     """
+    blocks = blocks.reordered() if isinstance(blocks, Biclusters) else blocks
+    if not (isinstance(blocks, pd.DataFrame) and blocks.index.nlevels == 2):
+        raise GazeError("This plot takes the result of biclusters, or its table reordered().")
     ax = axes_or_new(ax, (5, 3.8))
     heat_table(blocks.droplevel(0).droplevel(0, axis=1), "Activation (z-score)", ax)
     for index, draw, place in [

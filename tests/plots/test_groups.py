@@ -41,3 +41,11 @@ def test_the_density_peaks_where_people_looked():
     shares = eg.plots.gaze.density(eg.load(table, size=(400, 300)), "s")
     assert shares.stack().idxmax() == (55, 305)
     assert shares.to_numpy().sum() == pytest.approx(100)
+
+
+def test_activation_takes_the_biclusters_or_their_sorted_table():
+    blocks = eg.biclusters(eg.simulate(9, 6), k=2)
+    drawn = eg.plots.groups.activation(blocks).collections[0].get_array()
+    np.testing.assert_allclose(drawn, blocks.reordered())
+    with pytest.raises(eg.GazeError, match="result of biclusters"):
+        eg.plots.groups.activation(blocks.activation)
