@@ -54,6 +54,17 @@ def test_pages_are_linked_and_carry_their_formulas_and_plots(tmp_path, write_not
         build(root, root)
 
 
+def test_the_menu_follows_the_readmes_table_of_docs(tmp_path):
+    (docs := tmp_path / "project/docs").mkdir(parents=True)
+    for name in ("api", "api-plots", "apart", "start", "zoo"):
+        (docs / f"{name}.md").write_text(f"# {name}")
+    table = "[s](docs/start.md) [a](docs/api.md) [z](docs/zoo.md)"
+    (docs.parent / "README.md").write_text(f"# Home\n[z](docs/zoo.md)\n## Docs\n{table}")
+    index = build(tmp_path / "site", docs.parent)
+    menu = [link.text for link in pages(index.parent)[index].select("nav a")]
+    assert menu == ["Home", "start", "api", "api-plots", "zoo", "apart"]
+
+
 @pytest.fixture(scope="module")
 def own_site(tmp_path_factory):
     return build(tmp_path_factory.mktemp("site")).parent

@@ -27,9 +27,8 @@ def write_new(path: Path, content: bytes) -> bool:
     return True
 
 
-def copy_new(source: Path, path: Path) -> bool:
-    """Copy a file unless one is in the way, and say whether it was copied."""
-    return write_new(path, source.read_bytes())
+def read_whole(path: Path) -> bytes:
+    return path.read_bytes()
 
 
 def read_text(path: Path) -> str:

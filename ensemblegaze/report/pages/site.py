@@ -1,13 +1,13 @@
 """The README, the docs and the executed notebooks as a linked site that works offline."""
 
-import shutil
+import re
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from ...errors import GazeError
 from ...folders import BUNDLED
-from ...io.storage.files import read_text
+from ...io.storage.files import read_text, read_whole, write_whole
 from ...plots.publishing import plotly_script
 from .. import notebook_files
 from . import render
@@ -24,7 +24,7 @@ def build(out: Path, root: Path = BUNDLED) -> Path:
         "": [root / "README.md"],
         "Notebooks": sorted(root.glob("notebooks/*.ipynb")),
         "Further": sorted(root.glob("notebooks/further/*.ipynb")),
-        "Docs": sorted(root.glob("docs/*.md")),
+        "Docs": _docs(root),
         "More": [*root.glob("figures/README.md"), *root.glob("CHANGELOG.md")],
     }
     titles = {source: _title(source) for sources in parts.values() for source in sources}
@@ -43,11 +43,11 @@ def build(out: Path, root: Path = BUNDLED) -> Path:
             return f"{up}{addresses[target].as_posix()}{mark}{anchor.lower()}"
         if not target.is_file() or not target.is_relative_to(root):
             return None
-        shutil.copyfile(target, _made(out / target.relative_to(root)))
+        write_whole(out / target.relative_to(root), read_whole(target))
         return f"{up}{target.relative_to(root).as_posix()}"
 
-    _made(out / MARK).touch()
-    (out / "plotly.min.js").write_text(plotly_script(), "utf-8")
+    write_whole(out / MARK, b"")
+    write_whole(out / "plotly.min.js", plotly_script().encode())
     for source, address in addresses.items():
         up = "../" * (len(address.parts) - 1)
         if source.suffix == ".md":
@@ -58,16 +58,23 @@ def build(out: Path, root: Path = BUNDLED) -> Path:
         page = render.page(
             "site.html", title=titles[source], html=html, plotly=render.has_plot(html), **place
         )
-        _made(out / address).write_text(page, "utf-8")
+        write_whole(out / address, page.encode())
     return out / "index.html"
+
+
+def _docs(root: Path) -> list[Path]:
+    """In the order of the README's table of them. Other pages follow the one that they extend."""
+    table = read_text(root / "README.md").rpartition("\n## Docs\n")[2]
+    order = re.findall(r"\(docs/([\w-]+)\.md", table)
+
+    def place(page: Path) -> tuple[int, str]:
+        found = (at for at, name in enumerate(order) if f"{page.stem}-".startswith(f"{name}-"))
+        return next(found, len(order)), page.stem
+
+    return sorted(root.glob("docs/*.md"), key=place)
 
 
 def _title(source: Path) -> str:
     if source.suffix == ".md":
         return notebook_files.title(read_text(source), source.stem)
     return notebook_files.notebook_title(notebook_files.read(source), source.stem)
-
-
-def _made(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path

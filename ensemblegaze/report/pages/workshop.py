@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import nbformat
 
 from ...folders import BUNDLED
-from ...io.storage.files import copy_new, read_text, write_new
+from ...io.storage.files import read_text, read_whole, write_new
 from ..notebook.parameters import answers
 from ..notebook_files import NOTEBOOKS, every_notebook, exercises_of, read
 
@@ -39,7 +39,7 @@ def write(out: Path) -> tuple[list[Path], list[Path]]:
     kept: list[Path] = []
     for source in _sources():
         path = out / _place(source)
-        (written if _write_new(source, path) else kept).append(path)
+        (written if write_new(path, _content(source)) else kept).append(path)
     return written, kept
 
 
@@ -53,12 +53,12 @@ def _sources() -> list[Path]:
     return sources
 
 
-def _write_new(source: Path, path: Path) -> bool:
+def _content(source: Path) -> bytes:
     if source.suffix == ".ipynb":
-        return write_new(path, nbformat.writes(student_copy(source)).encode())
+        return nbformat.writes(student_copy(source)).encode()
     if source.suffix == ".md":
-        return write_new(path, _relinked(read_text(source), source).encode())
-    return copy_new(source, path)
+        return _relinked(read_text(source), source).encode()
+    return read_whole(source)
 
 
 def _place(source: Path) -> Path:
