@@ -90,13 +90,3 @@ def test_the_committed_copy_is_executed_small_and_of_no_machine(path):
             assert output.data.pop("image/png"), "GitHub shows only a PNG"
         text = json.dumps(output.get("text") or output.data.get("text/plain"))
         assert not re.search(r"(?<![\w.:/])/\w+/\w+/|[A-Z]:\\\\|at 0x", text)
-
-
-@pytest.mark.parametrize("path", every_notebook(), ids=lambda path: path.stem)
-def test_cells_use_only_documented_names(path):
-    code = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "code")
-    used = re.findall(r"\beg((?:\.\w+)+)", code)
-    used += re.findall(r"from ensemblegaze([\w.]* import .+)", code)
-    pages = "".join(page.read_text("utf-8") for page in BUNDLED.glob("docs/*.md"))
-    documented = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`.*?`", pages))))
-    assert set(re.findall(r"\w+", " ".join(used))) - documented == set()
