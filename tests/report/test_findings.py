@@ -40,6 +40,15 @@ def test_a_continuum_gets_scores_and_no_groups():
     assert next(findings.figures()).figure.axes[1].get_legend() is None
 
 
+def test_scores_that_hardly_repeat_get_the_whole_paragraph_and_no_figure():
+    verdict = eg.verdict(study := eg.simulate(12, 8, viewer_groups=1), view="how")
+    [lead] = verdict.findings
+    faint = replace(lead, kind="unclear", splits=lead.splits.assign(score_r=0.1))
+    findings = findings_of(study, verdicts=[replace(verdict, kind="unclear", findings=(faint,))])
+    assert "nor scores should be interpreted" in findings.answers()["Types of viewer."]
+    assert list(findings.figures()) == []
+
+
 def test_gaze_beside_its_frame_stays_in_sight():
     study = eg.simulate(4, 2)
     moved = replace(study, fixations=study.fixations.assign(x=study.fixations["x"] + 900))

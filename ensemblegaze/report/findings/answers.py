@@ -45,6 +45,11 @@ def by_term(result: Comparison) -> str:
     ).strip()
 
 
+def has_telling_scores(verdict: Verdict) -> bool:
+    """Scores that the verdict says not to interpret get no figure."""
+    return verdict.scores is not None and not verdict.findings[0].is_faint
+
+
 def answer_and_rest(verdict: Verdict) -> tuple[str, str]:
     """A verdict's answer, with any doubt or sampling, and the remainder of its paragraph."""
     answer, *rest = statements(verdict)

@@ -13,7 +13,7 @@ from ...stats.relabelling import ALPHA
 from ...stats.wording import capital
 from ...study import ITEM, Study
 from ...trust.verdicts.verdict_result import Verdict
-from .answers import answer_and_rest
+from .answers import answer_and_rest, has_telling_scores
 from .hmm_summary import HMMSummary
 
 MOST_PATCHES = 100  # rows of a map's table; a study of many stimuli has thousands by chance
@@ -84,7 +84,7 @@ def of_comparison(result: Comparison) -> Iterator[Exhibit]:
 
 def of_verdict(verdict: Verdict, prefix: str = "") -> Iterator[Exhibit]:
     """The scores, in the direction that separates any groups, and maps if places carry them."""
-    if verdict.scores is None:
+    if not has_telling_scores(verdict):
         return
     name = prefix + ITEM[verdict.axis]
     title = "Viewers, by their HMMs" if prefix else verdict.axis.capitalize()

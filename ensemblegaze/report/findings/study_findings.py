@@ -24,7 +24,7 @@ from ...trust.verdicts.verdict_result import Verdict
 from ...trust.verdicts.wording import aspect
 from ..notebook.run import Run
 from . import exhibits
-from .answers import answer_and_rest, by_term, data_doubts, what_to_compare
+from .answers import answer_and_rest, by_term, data_doubts, has_telling_scores, what_to_compare
 from .columns import attributes
 from .hmm_summary import HMMSummary
 from .item_tables import beside, placed
@@ -76,8 +76,8 @@ class Findings:
         said = {"Known groups and conditions.": known}
         for title, verdict in self._titled_verdicts.items():
             answer, rest = answer_and_rest(verdict)
-            # With no scores, no figure follows to carry the rest.
-            said[title] = answer if verdict.scores is not None else f"{answer} {rest}".strip()
+            # The rest goes with the figure of the scores, if there is one.
+            said[title] = answer if has_telling_scores(verdict) else f"{answer} {rest}".strip()
         excluded = apply_exclusions(self.study, get_recipe(self.run.recipe), "viewers")[1]
         doubts = [*data_doubts(self.audit, excluded), *(result.caveats if result else ())]
         return said | {"The data.": " ".join(doubts) or "The audit found no serious fault."}

@@ -15,6 +15,7 @@ from .evidence import Pairs, score_agreement, score_margins
 Kind = Literal["groups", "unclear", "continuum", "noise", "too_little_data"]
 # Groups this far apart do not overlap at all. A sample that would miss them shows no continuum.
 PLAIN_TO_SEE = 6
+FAINT = 0.3  # between halves: below it, the whole score is more noise than signal
 GROWTH = (1.5, 2, 3, 4, 6, 10, 20)  # how much larger a study is tried, to say what would settle it
 
 
@@ -44,6 +45,11 @@ class Finding:
     def score_r(self) -> float:
         """How well the first score agrees between halves."""
         return self.splits["score_r"].mean()
+
+    @property
+    def is_faint(self) -> bool:
+        """Whether items differ beyond chance, but too little for their scores to be of use."""
+        return self.kind == "unclear" and self.score_r < FAINT
 
     def figures(self) -> dict[str, Any]:
         figures = {

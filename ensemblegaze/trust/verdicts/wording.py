@@ -28,7 +28,6 @@ VIEWS = {
 }
 NOTABLE = 0.5  # a correlation, or a group's mean in SDs, from which a measure is worth naming
 USABLE = 0.54  # between halves: the whole then has the reliability of 0.7 that scales aim for
-FAINT = 0.3  # between halves: below it, the whole score is more noise than signal
 STEADY = 0.8  # of the halves must keep an item in its group
 
 
@@ -160,7 +159,7 @@ def _groups(verdict: Any, lead: Finding) -> list[str]:
 
 def _no_groups(verdict: Any, lead: Finding) -> list[str]:
     differ = f"{_who(verdict)} {_differ(lead)} in {aspect(verdict, lead.view.name)}"
-    if verdict.kind == "unclear" and lead.score_r < FAINT:
+    if lead.is_faint:
         return [
             f"Unclear: {differ} ({p_text(lead.repeat_p)}), but their scores hardly repeat.",
             f"A score agrees at r = {lead.score_r:.2f} between {_halves(verdict)}, and no gap was "
