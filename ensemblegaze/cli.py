@@ -76,10 +76,11 @@ def fetch(args: argparse.Namespace) -> bool:
 def workshop(args: argparse.Namespace) -> None:
     """Write student copies of the notebooks. No existing file is changed."""
     from .report.pages.workshop import write
+    from .words import counted
 
     written, kept = write(args.folder)
     left = f", and left alone {len(kept)} that were there" if kept else ""
-    files = f"{len(written)} file" + "s" * (len(written) != 1)
+    files = counted(len(written), "file")
     print(f"Wrote {files} to {args.folder}{left}. Open the folder in JupyterLab.")
 
 

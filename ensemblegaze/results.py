@@ -11,6 +11,7 @@ import pandas as pd
 
 from .errors import GazeError
 from .study import Axis, Study, describe_counts, some_ids
+from .words import counted
 
 
 class Shown:
@@ -127,7 +128,7 @@ class Grouping(Shown):
     def summary(self) -> str:
         text = (
             f"{self.settings['method']} of {len(self.labels):,} {self.items} of "
-            f"{self.study.title}: {self.k} {'group' if self.k == 1 else 'groups'} of "
+            f"{self.study.title}: {counted(self.k, 'group')} of "
             f"{', '.join(map(str, self.sizes))}."
         )
         if self.excluded:

@@ -14,7 +14,8 @@ import ensemblegaze as eg
 
 PACKAGE = Path(eg.__file__).parent
 LAYERS = [
-    {"__init__", "__version__", "errors", "folders", "parallel", "study", "recipes", "results"},
+    {"__init__", "__version__", "errors", "folders", "parallel", "words"}
+    | {"study", "recipes", "results"},
     {"screening"},
     {"io"},
     {"simulators"},

@@ -12,10 +12,10 @@ from ..parallel import spread
 from ..results import Shown
 from ..stats.clusters import MapTest, find_clusters
 from ..stats.design import Design
-from ..stats.factors import plain
 from ..stats.relabelling import ALPHA, p_values
 from ..stats.unit_maps import TrialGaze
-from ..stats.wording import counted, p_text
+from ..stats.wording import p_text
+from ..words import counted, plain
 
 POOLED = "all stimuli"
 MOST_TELLING = 3  # stimuli whose maps are kept: one row of a figure

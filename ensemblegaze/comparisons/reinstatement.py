@@ -15,10 +15,11 @@ from ..results import Shown
 from ..screening import apply_exclusions
 from ..stats.design import LEAST_TO_FLIP, Design
 from ..stats.effects import measure_tests
-from ..stats.factors import is_missing, plain, trial_columns
+from ..stats.factors import is_missing, trial_columns
 from ..stats.relabelling import ALPHA
-from ..stats.wording import counted, p_text
+from ..stats.wording import p_text
 from ..study import Study, describe_counts, some_ids, tally
+from ..words import counted, plain
 
 BASELINES = {
     "other_stimuli": "their own on other stimuli",

@@ -6,8 +6,8 @@ from ..features.areas import area_table
 from ..features.matrix import feature_tensor, time_unit_ms
 from ..images.boxes import boxes_of
 from ..recipes import MEANINGS, Recipe
-from ..stats.factors import plain
 from ..study import Study
+from ..words import plain
 
 TIME = "{time}"
 UNITS = {

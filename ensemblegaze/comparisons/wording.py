@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..stats.factors import Factor, plain
+from ..stats.factors import Factor
 from ..stats.patterns import MOST_UNITS
 from ..stats.relabelling import ALPHA
-from ..stats.wording import capital, counted, listed, p_text, permuting
+from ..stats.wording import p_text, permuting
 from ..trust.faults.quality import SIGNS
+from ..words import capital, counted, listed, plain
 from .accuracy import FOLDS, REPEATS, holds_out_sets
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import GazeError
 from ..study import IDS, Study, some_ids
+from ..words import plural
 from .exports.profiles import PROFILES
 from .exports.sheets.formats import sheets_of
 from .exports.sheets.sheet import Hints, Sheet, find_column, key, listing
@@ -18,7 +19,6 @@ from .options import Options
 from .spellings import alike_ids, plain_spelling
 
 NAMES = {role: {key(n) for p in PROFILES for n in p.columns.get(role, [])} for role in IDS}
-PLURAL = {"viewer": "viewers", "stimulus": "stimuli"}
 NOT_GIVEN = ["n/a", "N/A", "#N/A"]  # as BIDS and Excel write it; "NA" may well be a group
 SUFFIX = r"\.[a-z][a-z0-9]{1,3}$"
 MOST = 0.5  # a column under no usual name holds ids only if more of its values are the study's
@@ -101,7 +101,7 @@ def _id_column(study: Study, sheet: Sheet) -> tuple[str, str]:
     if named or len(unnamed) == 1:
         return (named or unnamed)[0]
     if unnamed:
-        could_be = " or ".join(f"{PLURAL[role]} in {name!r}" for role, name in unnamed)
+        could_be = " or ".join(f"{plural(role)} in {name!r}" for role, name in unnamed)
         raise GazeError(
             f"{sheet.name} may list {could_be}. Call the column of ids 'viewer' or 'stimulus'."
         )
@@ -217,10 +217,10 @@ def _unmatched(sheet: Sheet, role: str, column: str, ids: pd.Series, row: np.nda
     if lacking:
         notes.append(
             f"{sheet.name} lacks a row for {len(lacking):,} of the {ids.nunique():,} "
-            f"{PLURAL[role]}, whose attributes are left empty: {some_ids(lacking)}."
+            f"{plural(role)}, whose attributes are left empty: {some_ids(lacking)}."
         )
     if unused:
         notes.append(
-            f"{sheet.name} lists {PLURAL[role]} that are not in the study: {some_ids(unused)}."
+            f"{sheet.name} lists {plural(role)} that are not in the study: {some_ids(unused)}."
         )
     return notes

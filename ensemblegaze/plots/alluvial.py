@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from matplotlib.colors import to_rgb
 
+from ..words import plain
 from .gaze import shorten
 from .style import NEUTRAL, colour
 
@@ -61,7 +62,7 @@ def alluvial(labels: pd.DataFrame, title: str = "") -> go.Figure:
         {
             "x": place,
             "y": 1.02,
-            "text": _lines(str(name).replace("_", " "), max(48 // len(places), 10)),
+            "text": _lines(plain(name), max(48 // len(places), 10)),
             "showarrow": False,
             "xanchor": anchor,
             "yanchor": "bottom",

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 
 from ..comparisons.comparison import Comparison
 from ..errors import GazeError, check_choice
-from ..stats.factors import Factor, plain
+from ..stats.factors import Factor
 from ..stats.relabelling import ALPHA
-from ..stats.wording import capital, p_text
+from ..stats.wording import p_text
+from ..words import capital, plain
 from .gaze import shorten
 from .hmm import one_stimulus
 from .maps import difference_map

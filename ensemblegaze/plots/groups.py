@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ..cluster.ensemble import Consensus
 from ..cluster.twoway import Biclusters
 from ..errors import GazeError
-from ..stats.wording import capital
+from ..words import capital, plain
 from .gaze import shorten
 from .style import HUES, NEUTRAL, axes_or_new, colour, heatmap, panels
 
@@ -248,4 +248,4 @@ def binned(values: pd.DataFrame, bins: int = 30) -> pd.DataFrame:
 
 
 def _words(name: object) -> str:
-    return capital(str(name).replace("_", " "))
+    return capital(plain(name))

@@ -15,8 +15,8 @@ from ..errors import GazeError
 from ..hmm.analyses.prediction import Prediction
 from ..hmm.model.parameters import HMM
 from ..hmm.model.sequences import read_sequences
-from ..stats.factors import plain
 from ..study import Study
+from ..words import plain
 from . import gaze
 from .style import NEUTRAL, axes_or_new, colour, panels
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..errors import GazeError
 from ..study import tally
-from .factors import Factor, is_missing, is_quantity, plain
+from ..words import plain
+from .factors import Factor, is_missing, is_quantity
 from .hypothesis import basis
 from .units import Reduction, Units, model_blocks
 

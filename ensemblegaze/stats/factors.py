@@ -35,17 +35,6 @@ def is_missing(values: pd.Series) -> np.ndarray:
     return (values.isna() | endless).to_numpy()
 
 
-def plain(name: object) -> str:
-    """A column's name or a level, as prose has it.
-
-    >>> plain("probe_type"), plain(2.0), plain(True)
-    ('probe type', '2', 'yes')
-    """
-    if isinstance(name, bool | np.bool_):
-        return "yes" if name else "no"
-    return f"{name:.10g}" if isinstance(name, float) else str(name).replace("_", " ")
-
-
 @dataclass(frozen=True, eq=False)
 class Factor:
     """One column of a design. A quantity has no `levels`."""

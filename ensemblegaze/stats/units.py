@@ -11,7 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from ..features.effects import joint_effects, linked_sets
-from .factors import Factor, plain
+from ..words import plain
+from .factors import Factor
 from .hypothesis import ROUNDING, Hypothesis, basis, beyond
 from .relabelling import Relabellings
 

@@ -1,11 +1,7 @@
 """Sentences that all tests share."""
 
-from collections.abc import Sequence
-
+from ..words import plain
 from .design import Design
-from .factors import plain
-
-PLURALS = {"stimulus": "stimuli", "patch": "patches"}
 
 
 def p_text(p: float, least: float = 0) -> str:
@@ -34,24 +30,6 @@ def level_text(level: float) -> str:
     ('.10', '.005')
     """
     return f"{level:g}"[1:].ljust(3, "0")
-
-
-def plural(thing: str) -> str:
-    return PLURALS.get(thing, f"{thing}s")
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing if count == 1 else plural(thing)}"
-
-
-def capital(text: str) -> str:
-    """Unlike ``str.capitalize``, this leaves the other letters as they are."""
-    return text[:1].upper() + text[1:]
-
-
-def listed(things: Sequence[str]) -> str:
-    """``a, b and c``."""
-    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
 
 
 def permuting(design: Design, permutations: int, seed: int) -> str:

@@ -8,11 +8,11 @@ import pandas as pd
 from ..errors import GazeError, did_you_mean
 from ..recipes import get_recipe
 from ..results import Grouping
-from ..stats.factors import MEAN, is_missing, is_quantity, item_means, own_columns, plain
+from ..stats.factors import MEAN, is_missing, is_quantity, item_means, own_columns
 from ..stats.hypothesis import Hypothesis, basis
 from ..stats.relabelling import Relabellings, p_values
-from ..stats.wording import listed
 from ..study import ITEM, Axis, Study
+from ..words import listed, plain
 
 TESTED = {"groups": "groups", "score": "first score", "directions": "reliable directions together"}
 

@@ -10,9 +10,8 @@ from ..features.measures import scanpath_measures
 from ..recipes import MEANINGS, OPTIONS, Recipe, get_recipe
 from ..results import Grouping
 from ..screening import apply_exclusions
-from ..stats.factors import plain
-from ..stats.wording import capital, listed
 from ..study import Study, describe_counts
+from ..words import capital, listed, plain
 from .verdicts.verdict_result import Verdict
 from .verdicts.wording import WHERE, steps
 

@@ -12,9 +12,9 @@ from ...recipes import Recipe
 from ...results import Shown
 from ...stats.design import Design
 from ...stats.effects import measure_tests
-from ...stats.factors import plain
 from ...stats.wording import p_text, permuting
 from ...study import Study
+from ...words import plain
 from ..model.fitting import Models, fit
 from ..model.parameters import HMM
 from ..model.sequences import POSITION, Columns, read_sequences

@@ -10,9 +10,9 @@ import pandas as pd
 from ...errors import GazeError, as_counts, check_count
 from ...recipes import Recipe, get_recipe
 from ...results import Shown
-from ...stats.factors import plain
 from ...stats.relabelling import shuffled_orders
 from ...study import Study, some_ids
+from ...words import plain
 from ..model.fitting import choose_priors
 from ..model.parameters import Stack
 from ..model.priors import Priors

@@ -10,8 +10,8 @@ import pandas as pd
 from ...errors import GazeError, check_choice
 from ...recipes import ROBUST, Recipe, get_recipe
 from ...results import Shown
-from ...stats.wording import counted
 from ...study import Study, describe_counts
+from ...words import counted
 from .parameters import HMM
 from .priors import Priors, data_priors, likelier_priors, paper_priors
 from .sequences import POSITION, Columns, Sequences, as_columns, read_sequences

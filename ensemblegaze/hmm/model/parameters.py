@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import GazeError
 from ...results import Shown
-from ...stats.wording import counted
+from ...words import counted
 from .sequences import POSITION
 
 

@@ -6,12 +6,11 @@ from scipy.stats import chi2_contingency
 from ...comparisons.comparison import Comparison
 from ...comparisons.wording import findings
 from ...io.advice import named, option
-from ...stats.factors import plain
-from ...stats.wording import listed
 from ...study import ITEM, Study, describe_counts, some_ids
 from ...trust.faults.audit import Audit
 from ...trust.verdicts.verdict_result import Verdict
 from ...trust.verdicts.wording import statements
+from ...words import listed, plain
 from .columns import attributes, comparable
 
 MOST_LEVELS = 6  # of a column that one sentence can go through

@@ -8,11 +8,10 @@ import pandas as pd
 from ... import plots
 from ...comparisons.comparison import Comparison
 from ...hmm import describe
-from ...stats.factors import plain
 from ...stats.relabelling import ALPHA
-from ...stats.wording import capital
 from ...study import ITEM, Study
 from ...trust.verdicts.verdict_result import Verdict
+from ...words import capital, plain
 from .answers import answer_and_rest, has_telling_scores
 from .hmm_summary import HMMSummary
 

@@ -15,13 +15,13 @@ from ...io.advice import in_terms_of
 from ...recipes import get_recipe
 from ...screening import apply_exclusions
 from ...stats.factors import MEAN
-from ...stats.wording import counted
 from ...study import ITEM, Axis, Study
 from ...trust.faults.audit import Audit, audit
 from ...trust.faults.quality import data_quality
 from ...trust.methods import methods
 from ...trust.verdicts.verdict_result import Verdict
 from ...trust.verdicts.wording import aspect
+from ...words import counted
 from ..notebook.run import Run
 from . import exhibits
 from .answers import answer_and_rest, by_term, data_doubts, has_telling_scores, what_to_compare

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...io.storage.result_tables import as_frame, has_labels
+from ...words import plain
 
 FIRST_ROWS = 5  # of a roster, where only text can be shown
 
@@ -54,7 +55,7 @@ def shown(table: pd.DataFrame | pd.Series, rows: int, note: str = "") -> dict[st
 def roster(table: pd.DataFrame) -> dict[str, str]:
     """Every row of a table with one column of ids, in little HTML, because there may be many."""
     names = [table.index.name, *table.columns]
-    head = "".join(f"<th>{escape(str(name).replace('_', ' '))}</th>" for name in names)
+    head = "".join(f"<th>{escape(plain(name))}</th>" for name in names)
     columns = [map(_cell, table.index), *(_cells(column) for _, column in table.items())]
     body = "".join(
         f"<tr><th>{item}</th><td>{'</td><td>'.join(cells)}</td></tr>\n"

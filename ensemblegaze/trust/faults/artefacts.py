@@ -11,8 +11,8 @@ from ...features.placing.eligibility import without
 from ...recipes import ROBUST
 from ...results import Grouping
 from ...screening import apply_exclusions
-from ...stats.wording import listed
 from ...study import Axis, Study
+from ...words import listed
 from .calibration import FAULTS, NOISE, SCALE, SHIFT, Calibration
 from .quality import SIGNS, data_quality, uneven
 from .trial_conditions import counterbalanced_lists

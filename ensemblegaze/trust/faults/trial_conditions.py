@@ -8,6 +8,7 @@ from ...features.effects import joint_effects
 from ...features.matrix import feature_tensor
 from ...recipes import MEANINGS, Recipe
 from ...study import IDS, NUMBERS, Axis, Study
+from ...words import plain
 
 MOST_LEVELS = 8  # a column with more values is a measurement or a label, not a condition
 LIST_SHARE = 0.2  # of the variance in who met what: four lists give three thirds
@@ -64,6 +65,6 @@ def pooled_condition(study: Study, axis: Axis, recipe: Recipe, known: str | None
         return ""
     name, measure = table.idxmax()
     return (
-        f"Trials were pooled over {name}, which strongly changes the {MEANINGS[measure]}. "
+        f"Trials were pooled over {plain(name)}, which strongly changes the {MEANINGS[measure]}. "
         "Its levels, analysed one at a time, may give another answer."
     )

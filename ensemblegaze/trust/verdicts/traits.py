@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...stats.wording import listed
+from ...words import listed, plain
 
 MOST_TRAITS = 3  # in one sentence
 TRAITS = {
@@ -49,9 +49,8 @@ def traits(values: pd.Series, least: float, own_names: bool = False) -> str:
     strong = values[values.abs() >= least].sort_values(key=np.abs, ascending=False)
     words = []
     for name, value in strong.items():
-        plain = str(name).replace("_", " ")
         if name in TRAITS:
             words.append(TRAITS[name][int(value < 0)])
         elif own_names:
-            words.append(f"{'lower' if value < 0 else 'higher'} {plain}")
+            words.append(f"{'lower' if value < 0 else 'higher'} {plain(name)}")
     return listed(list(dict.fromkeys(words))[:MOST_TRAITS]) if words else ""

@@ -7,8 +7,9 @@ import numpy as np
 from ...cluster.agreement import agreement
 from ...features.placing.patterns import MOST_REFERENCES
 from ...features.reliability import LEAST_REPLICATES
-from ...stats.wording import counted, level_text, listed, p_text, plural
+from ...stats.wording import level_text, p_text
 from ...study import ITEM, some_ids
+from ...words import counted, listed, plain, plural
 from ..faults.artefacts import warning
 from ..gaps.null_tables import TAILS
 from ..gaps.testing import BELL_LEVEL, LEAST_ITEMS, LEVEL, MOST_ITEMS
@@ -44,9 +45,10 @@ def statements(verdict: Any) -> list[str]:
     doubts = [warning(subject, facts["artefacts"])]
     if facts.get("given_artefacts"):
         doubts.insert(0, warning("The groups that were judged", facts["given_artefacts"]))
-    answer, *rest = {"noise": _noise, "groups": _groups}.get(verdict.kind, _no_groups)(
-        verdict, lead
-    )
+    if verdict.kind == "noise":
+        answer, *rest = _noise(verdict)
+    else:
+        answer, *rest = (_groups if verdict.kind == "groups" else _no_groups)(verdict, lead)
     sentences = [answer, *doubts, *rest]
     if verdict.kind != "noise":
         sentences += [_other_view(verdict, lead, other) for other in others]
@@ -117,7 +119,7 @@ def _too_little(verdict: Any) -> str:
     )
 
 
-def _noise(verdict: Any, lead: Finding) -> list[str]:
+def _noise(verdict: Any) -> list[str]:
     aspects = " or in ".join(
         f"{aspect(verdict, finding.view.name)} ({p_text(finding.repeat_p)})"
         for finding in verdict.findings
@@ -319,7 +321,7 @@ def aspect(verdict: Any, view: str) -> str:
 def _halves(verdict: Any) -> str:
     facts = verdict.evidence
     if column := verdict.settings["split"]:
-        return "the trials with {} {} and those with {}".format(column, *facts["halves"])
+        return "the trials with {} {} and those with {}".format(plain(column), *facts["halves"])
     return f"random halves of the {'parts' if facts['in_parts'] else plural(facts['replicate'])}"
 
 
