@@ -62,6 +62,10 @@ class Directions:
         )
 
 
+def score_names(count: int) -> pd.Index:
+    return pd.Index([f"score_{number + 1}" for number in range(count)])
+
+
 def varying(table: pd.DataFrame) -> np.ndarray:
     """The columns that differ between rows by more than rounding error."""
     values = table.to_numpy(float)
@@ -124,7 +128,7 @@ def reliable_directions(effects: Effects) -> Directions:
     # An item with unusually few scanpaths is drawn to the middle, or noise would set it apart.
     error = 1 / counts.max(axis=1, keepdims=True)
     trust = (ratio + 1) / (ratio + error / error.mean())
-    columns = pd.Index([f"score_{number + 1}" for number in range(len(real))])
+    columns = score_names(len(real))
     weights = weights[:, : len(real)]
     weights[used] = vectors * signs / spread[:, None]
     return Directions(
@@ -140,7 +144,7 @@ def against_chance(observed: np.ndarray | float, chance: np.ndarray) -> np.ndarr
     return stdtr(len(chance) - 1, (chance.mean() - observed) / scatter)
 
 
-def repeat_p(measures: pd.DataFrame, axis: Axis, seed: int = 0) -> float:
+def repeat_p(measures: pd.DataFrame, axis: Axis) -> float:
     """Test whether items differ at all, in a table of scanpaths × measures.
 
     The largest singular value of the items' summed departures is compared with that after random
@@ -162,7 +166,7 @@ def repeat_p(measures: pd.DataFrame, axis: Axis, seed: int = 0) -> float:
         sums = summing(item, signs / own_scatter[item]) @ white
         return np.linalg.eigvalsh(sums.T @ sums)[-1]
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     chance = [largest(rng.integers(2, size=len(item)) * 2.0 - 1) for _ in range(FLIPS)]
     return float(against_chance(largest(np.ones(len(item))), np.array(chance)))
 

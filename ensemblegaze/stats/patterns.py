@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..features.effects import summing
 from ..features.placing.patterns import LEAST_ITEMS, means_by
 from .hypothesis import ROUNDING
 from .relabelling import Relabellings, p_values
-from .units import Reduction, summer
+from .units import Reduction
 
 MOST_UNITS = 2_000  # with more, units × units would take minutes, and pooling has power to spare
 SOME = 100  # relabellings: enough for a mean that varies little among them
@@ -69,14 +70,14 @@ def unit_products(way: Reduction, values: np.ndarray) -> list[np.ndarray]:
 
     pooled, each, pull = np.zeros((3, count, count))
     for weights in way.complete[0].T * (sizes >= LEAST_ITEMS)[cell]:
-        scores = summer(cell, weights.astype(np.float32)) @ values
+        scores = summing(cell, weights.astype(np.float32)) @ values
         net = np.bincount(cell, weights)
         own = np.einsum("ij,ij->i", scores, departures) - net * mean_energy / 2
         left, right = (
             sparse.csr_array((x, (unit, cell_layout))) for x in (own / (sizes - 2).clip(1), net)
         )
         pull += (left @ right.T).toarray()
-        totals = summer(unit) @ scores
+        totals = summing(unit, np.ones(len(unit), np.float32)) @ scores
         pooled += totals @ totals.T
         each += layout_products(unit, cell_layout, scores, count)
     return [products + pull + pull.T for products in [pooled, each][: 1 + layout.any()]]

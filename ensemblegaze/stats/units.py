@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..features.effects import joint_effects, linked_sets
+from ..features.effects import joint_effects, linked_sets, summing
 from ..words import plain
 from .factors import Factor
 from .hypothesis import ROUNDING, Hypothesis, basis, beyond
@@ -26,12 +26,6 @@ def model_blocks(columns: Mapping[Factor, np.ndarray], rows: int) -> dict[Term, 
         for term, block in list(blocks.items()):
             blocks[(*term, factor)] = (block[:, :, None] * own[:, None]).reshape(rows, -1)
     return blocks
-
-
-def summer(codes: np.ndarray, weights: np.ndarray | None = None) -> sparse.csc_array:
-    """The matrix that sums rows by their code."""
-    weights = np.ones(len(codes), np.float32) if weights is None else weights
-    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)))
 
 
 def same_gaps(valid: np.ndarray) -> Iterator[tuple[np.ndarray, list[int]]]:
@@ -70,7 +64,7 @@ class Units:
 
     @cached_property
     def sum(self) -> sparse.csc_array:
-        return summer(self.own)
+        return summing(self.own)
 
     @cached_property
     def index(self) -> pd.MultiIndex:

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.linalg import eigh
 
 from ..effects import summing
-from ..reliability import FLIPS, Directions, against_chance
+from ..reliability import FLIPS, Directions, against_chance, score_names
 
 LEAST_ITEMS = 4  # on a layout: with fewer, centring them leaves no product free to vary
 MOST_REFERENCES = 500  # of more items, a random set of this size defines the directions
@@ -110,12 +110,12 @@ class Patterns:
             left -= np.outer(scores[:, number], basis)
         return scores, sizes
 
-    def directions(self, seed: int = 0) -> tuple[Directions, float]:
+    def directions(self) -> tuple[Directions, float]:
         """The directions that stand above chance, at least one, and the p of the first."""
         if not self.shared.any():
             return self.named(np.empty((len(self.ids), 0)), np.empty(0)), 1.0
         scores, sizes = self.components(min(MOST_DIRECTIONS, max(len(self.ids) - 2, 1)))
-        chance = self._largest_by_chance(np.random.default_rng(seed))
+        chance = self._largest_by_chance(np.random.default_rng(0))
         edge, p = chance.mean(), against_chance(sizes, chance)
         if not (edge > 0 and sizes[0] > 0):
             return self.named(scores[:, :0], np.empty(0)), 1.0
@@ -139,7 +139,7 @@ class Patterns:
         if scores.size:
             scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
             scores *= np.where((scores**3).sum(axis=0) < 0, -1, 1)  # signs are arbitrary
-        names = pd.Index([f"score_{number + 1}" for number in range(used.sum())])
+        names = score_names(used.sum())
         table = pd.DataFrame(scores, self.ids[compared], names)
         return Directions(table, pd.Series(signal_to_noise[used], names), pd.DataFrame())
 

@@ -14,7 +14,7 @@ from ...study import ITEM, OTHER, Axis, Study
 from ..effects import codes_of, confounding, joint_effects
 from ..matrix import feature_tensor
 from ..measures import scanpath_measures
-from ..reliability import reliable_directions, repeat_p, standardised
+from ..reliability import reliable_directions, repeat_p, score_names, standardised
 from ..where import GazeMaps
 from .bends import without_bends
 from .patterns import LEAST_ITEMS, Patterns
@@ -122,5 +122,5 @@ def _main_components(table: pd.DataFrame) -> pd.DataFrame:
     values = standardised(table).to_numpy()
     vectors, sizes, _ = randomized_svd(values, min(MOST_COMPONENTS, *values.shape), random_state=0)
     main = sizes**2 > MAIN * sizes[0] ** 2
-    scores = pd.DataFrame(vectors[:, main] * np.sqrt(len(values)), table.index)
-    return scores.rename(columns=lambda number: f"score_{number + 1}")
+    scores = vectors[:, main] * np.sqrt(len(values))
+    return pd.DataFrame(scores, table.index, score_names(main.sum()))

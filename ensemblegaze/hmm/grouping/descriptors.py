@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ...features.effects import codes_of, joint_effects
+from ...features.reliability import score_names
 from ...results import View
 from ...study import IDS
 from ..model.priors import data_priors
@@ -63,8 +64,8 @@ def layouts_view(trials: Sequences) -> View:
 def _layout_scores(measures: pd.DataFrame, keep: np.ndarray) -> pd.DataFrame:
     cells = measures[keep].groupby(["viewer", "stimulus"]).mean()
     (viewer, ids), (stimulus, _) = (codes_of(cells.index, name) for name in cells.index.names)
-    scores = pd.DataFrame(components(cells.to_numpy(), viewer, stimulus), ids.rename("viewer"))
-    return scores.rename(columns=lambda number: f"score_{number + 1}")
+    scores = components(cells.to_numpy(), viewer, stimulus)
+    return pd.DataFrame(scores, ids.rename("viewer"), score_names(scores.shape[1]))
 
 
 def _region_moves(trials: Sequences) -> np.ndarray:

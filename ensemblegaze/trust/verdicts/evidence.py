@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc, stdtrit
 
 from ...cluster.agreement import align
+from ...stats.hypothesis import basis
 
 Pairs = list[tuple[pd.DataFrame, pd.DataFrame]]
 ITEMS_PER_DIRECTION = 3  # with fewer, a half's directions could fit any score
@@ -50,14 +51,13 @@ def score_margins(
 def _basis(half: pd.DataFrame) -> np.ndarray:
     """Orthonormal columns for a half's leading directions."""
     points = half.to_numpy()[:, : max(1, len(half) // ITEMS_PER_DIRECTION)]
-    vectors, sizes, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    return vectors[:, sizes > 1e-9 * sizes.max(initial=0)]
+    return basis(points - points.mean(axis=0))
 
 
 def _recovery(half: pd.DataFrame, other: pd.DataFrame) -> float:
     """Directions of like strength swap places, so all of the other half's may serve."""
-    score, basis = _basis(half.iloc[:, :1]), _basis(other)
-    left = (1 - ((basis.T @ score) ** 2).sum()) * (len(half) - 1) / (len(half) - 1 - basis.shape[1])
+    score, span = _basis(half.iloc[:, :1]), _basis(other)
+    left = (1 - ((span.T @ score) ** 2).sum()) * (len(half) - 1) / (len(half) - 1 - span.shape[1])
     return np.sqrt(max(1 - left, 0))
 
 
@@ -66,11 +66,11 @@ def _along(half: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     half, scores = half.align(scores, join="inner", axis=0)
     if len(half) < LEAST_SHARED or not half.size:
         return scores * np.nan
-    basis, target = _basis(half), (scores - scores.mean()).to_numpy()
-    fitted = basis @ (basis.T @ target)
+    span, target = _basis(half), (scores - scores.mean()).to_numpy()
+    fitted = span @ (span.T @ target)
     scale = (target**2).sum(axis=0) / (fitted * target).sum(axis=0).clip(1e-12)
     # The fit took up as many degrees of freedom of the error as it had directions.
-    estimate = fitted * scale / np.sqrt(1 - basis.shape[1] / len(half))
+    estimate = fitted * scale / np.sqrt(1 - span.shape[1] / len(half))
     return pd.DataFrame(estimate, half.index, scores.columns)
 
 
