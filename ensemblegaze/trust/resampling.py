@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..cluster.agreement import agreement
-from ..errors import GazeError, check_choice, check_count, did_you_mean
+from ..errors import GazeError, check_choice, check_count
 from ..features.effects import codes_of
 from ..features.reliability import LEAST_REPLICATES
 from ..parallel import spread
 from ..results import Grouping
+from ..stats.factors import trial_values
 from ..study import IDS, ITEM, Axis, Scanpaths, Study
+from ..words import plain
 
 Outcome = TypeVar("Outcome")
 Split = tuple[np.ndarray, np.ndarray]  # masks of a study's scanpaths
@@ -72,23 +74,13 @@ def random_splits(paths: pd.MultiIndex, replicate: str, splits: int, seed: int) 
 
 def named_split(study: Study, paths: Scanpaths, column: str) -> tuple[Split, list[str]]:
     """The scanpaths with each of a column's two values, and those values."""
-    if column in study.fixations:
-        values = study.fixations[column]
-    elif column in study.stimuli:
-        values = study.fixations["stimulus"].map(study.stimuli[column])
-    else:
-        hint = did_you_mean(column, [*study.fixations, *study.stimuli])
-        raise GazeError(f"split names the column {column!r}, which {study.name} lacks.{hint}")
-    codes, levels = pd.factorize(values, sort=True)
+    own, levels = pd.factorize(trial_values(study, paths, column), sort=True)
     if len(levels) != 2:
         raise GazeError(
             f"split needs a column with two values, and {column!r} has {len(levels):,}. "
             "Keep two with study.select."
         )
-    own = codes[paths.rows[paths.starts[:-1]]]
-    if (paths.by_row(own) != codes).any():
-        raise GazeError(f"The column {column!r} changes within a trial, so it cannot split trials.")
-    return (own == 0, own == 1), list(map(str, levels))
+    return (own == 0, own == 1), list(map(plain, levels))
 
 
 def in_halves(

@@ -124,6 +124,9 @@ def test_named_halves_tell_a_trait_from_a_state():
     assert trait.evidence["score_r"] > 0.8
     assert "session 1 and those with 2" in trait.text
     assert {"score", "score_2", "low_2", "high_2"} <= set(trait.scores)
+    sparse = trait.study.fixations.copy()  # as where an export labels a trial in one row only
+    sparse["session"] = sparse["session"].mask(sparse.duplicated(["viewer", "stimulus", "trial"]))
+    assert eg.verdict(replace(trait.study, fixations=sparse), split="session").text == trait.text
     assert eg.verdict(retested(other), splits=2).kind != "noise"
     with pytest.raises(eg.GazeError, match="stimulus"):
         eg.verdict(retested(first), split="stimulus")
