@@ -20,7 +20,7 @@ from ensemblegaze.io.storage.result_tables import read_rows
 EXPECTED = BUNDLED / "tests" / "expected"
 # The notebooks that are run on each simulated data set. The real data's are the committed ones.
 SIMULATED = {"demo": ["all"], "demo_faces": ["9"]}
-RELATIVE, ABSOLUTE = 1e-4, 1e-6
+RELATIVE, ABSOLUTE = 1e-4, 1e-6  # well above the six digits that are recorded
 VERSIONS = r"\(Python \d[^)]*\)"  # of the libraries, in a methods paragraph
 UNRECORDED = "trials.csv"  # it copies columns of a data set, which are not ours to publish
 PLAIN_BYTES = 8_000  # a larger table is compressed

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-FIGURE_WIDTH = 1400
+FIGURE_WIDTH = 1400  # px: sharp at the width of a page on GitHub
 
 
 def compact(png: bytes) -> bytes:

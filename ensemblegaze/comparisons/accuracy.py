@@ -8,7 +8,7 @@ from ..stats.hypothesis import ROUNDING
 from ..stats.relabelling import ALPHA
 from .fold_products import Cells
 
-FOLDS = 5
+FOLDS = 5  # the usual number: each fold trains on four fifths of the viewers
 REPEATS = 20  # each with one shuffle of the labels too. Seeds then differ by about 0.01
 # These two were set on the three real studies of benchmarks/study_comparisons.py.
 RIDGE = 0.03  # against products of size 1

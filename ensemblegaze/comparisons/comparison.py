@@ -20,7 +20,7 @@ from .accuracy import COLUMNS, MOST_VIEWERS, held_out_accuracy
 from .cells import cell_keys, cell_sizes, quality_tests, unit_means
 from .difference_maps import DifferenceMaps, difference_maps
 from .fold_products import Cells
-from .trial_maps import are_aligned, free_of_count
+from .trial_maps import free_of_count, one_layout
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,10 +116,8 @@ class Comparison(Shown):
             keep, layout = np.isin(plan.viewer, chosen), plan.stimulus
             for other in units.within:
                 layout = layout * len(other.levels) + other.values if other.levels else layout
-            how, viewer = (
-                self.measures.to_numpy(float)[keep],
-                chosen.searchsorted(plan.viewer[keep]),
-            )
+            how = self.measures.to_numpy(float)[keep]
+            viewer = chosen.searchsorted(plan.viewer[keep])
             cells = Cells.of(viewer, layout[keep], how, self._where[keep])
             rows[name] = held_out_accuracy(
                 cells, labels[chosen], units.sets[chosen], self.settings["seed"]
@@ -152,11 +150,10 @@ class Comparison(Shown):
     @cached_property
     def aligned(self) -> bool:
         """Whether the stimuli share one layout: as given, or else as their gaze suggests."""
-        stimulus = self.plan.stimulus
-        if not stimulus.any() or self.settings["aligned"] is not None:
-            return bool(self.settings["aligned"] or not stimulus.any())
-        sizes = self.screened.stimuli[["width", "height"]].drop_duplicates()
-        return len(sizes) == 1 and are_aligned(self._where, stimulus)
+        given, stimulus = self.settings["aligned"], self.plan.stimulus
+        if given is not None and stimulus.any():
+            return bool(given)
+        return one_layout(self.screened, lambda: self._where, stimulus)
 
     def is_pooled(self, term: str) -> bool:
         """Whether a term has one map. So it has if no single stimulus could show it."""

@@ -1,9 +1,12 @@
 """What a comparison makes of the trials' `GazeMaps`."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..features.placing.patterns import means_by
 from ..features.where import CELLS, CHUNK, to_maps, to_waves
+from ..study import Study
 
 # Of what two viewers share on one stimulus, the part that they share on two different ones.
 # It is 0.99 on aligned faces, and 0.35 to 0.94 on seven other real studies.
@@ -22,7 +25,15 @@ def free_of_count(roots: np.ndarray) -> np.ndarray:
     return np.concatenate([to_waves(to_maps(part) ** 2 * weights) for part in parts])
 
 
-def are_aligned(roots: np.ndarray, stimulus: np.ndarray) -> bool:
+def one_layout(study: Study, roots: Callable[[], np.ndarray], stimulus: np.ndarray) -> bool:
+    """Whether there is one stimulus, or several of one size that draw nearly the same gaze."""
+    if not stimulus.any():
+        return True
+    one_size = len(study.stimuli[["width", "height"]].drop_duplicates()) == 1
+    return one_size and _are_aligned(roots(), stimulus)
+
+
+def _are_aligned(roots: np.ndarray, stimulus: np.ndarray) -> bool:
     """Whether two or more stimuli draw nearly the same gaze. `stimulus` numbers each trial's."""
     sizes, shapes = np.bincount(stimulus), roots[:, 1:]  # the first coefficient is only the level
     if not (repeated := sizes > 1).any():

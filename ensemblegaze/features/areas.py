@@ -154,10 +154,8 @@ def area_transitions(
     DataFrame
         The diagonal has the saccades within an area.
     """
-    table, by = (
-        area_sequences(study, recipe, areas=areas),
-        [by] if isinstance(by, str) else list(by),
-    )
+    table = area_sequences(study, recipe, areas=areas)
+    by = [by] if isinstance(by, str) else list(by)
     for name in by:
         study.require(name, "Sorting transitions")
     keys = [

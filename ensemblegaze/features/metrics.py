@@ -241,11 +241,8 @@ def _scanmatch(
 
 
 def _density(name: str, paths: Paths, sigma: float) -> Kernel:
-    side, places, starts = (
-        int(np.ceil(CELLS_PER_SD / sigma)),
-        paths.places,
-        paths.starts.astype(int),
-    )
+    side = int(np.ceil(CELLS_PER_SD / sigma))
+    places, starts = paths.places, paths.starts.astype(int)
     shape, sizes = pd.factorize(paths.sizes @ [1, 1j])
 
     def unit_maps(which: np.ndarray) -> np.ndarray:

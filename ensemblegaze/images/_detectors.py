@@ -1,6 +1,5 @@
 """The two detectors behind one interface. They need the ``detect`` extra."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..folders import cache_folder
+from ..io.storage.files import sha256
 
 # From BGR pixels and a least confidence to labels, confidences and rows of x1, y1, x2, y2.
 Find = Callable[[np.ndarray, float], tuple[list[str], np.ndarray, np.ndarray]]
@@ -77,8 +77,5 @@ def detr(model: str) -> Detector:
 
 
 def _digest(path: Path) -> str:
-    """Identifies a local model, a file or a folder, by its content."""
-    digest = hashlib.sha256()
-    for file in filter(Path.is_file, [path, *sorted(path.glob("*"))]):
-        digest.update(file.read_bytes())
-    return f"sha256:{digest.hexdigest()}"
+    """Identifies a local model, a file or a folder, by its content. A mere layout has none."""
+    return f"sha256:{sha256(path)}" if path.exists() else "untrained"

@@ -3,13 +3,12 @@
 import json
 import os
 from functools import partial
-from numbers import Real
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..errors import GazeError, check_choice
+from ..errors import GazeError, check_choice, check_number
 from ..features.shapes import CORNERS
 from ..io.storage.cache import cached_table
 from ..io.storage.files import write_whole
@@ -51,8 +50,7 @@ def detect(
     check_choice("detector", detector, DEFAULTS)
     model = os.path.expanduser(model or DEFAULTS[detector][0])  # noqa: PTH111 (a hub's name has a /)
     confidence = DEFAULTS[detector][1] if confidence is None else confidence
-    if not isinstance(confidence, Real) or not 0 <= float(confidence) <= 1:
-        raise GazeError(f"confidence must be a number from 0 to 1, not {confidence!r}.")
+    check_number("confidence", confidence, 0, 1)
     out = _writable(Path(out).expanduser())
     paths = image_paths(study, "Detection")
     network = _load(detector, model)

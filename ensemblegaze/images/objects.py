@@ -17,7 +17,7 @@ from .boxes import boxes_of
 from .colour import CHANNELS, channel_means, colour_classes, three_classes
 from .pixels import image_paths, read_bgr, zoom
 
-SCALE_QUANTILES = [0.33, 0.66]
+SCALE_QUANTILES = [0.33, 0.66]  # of the boxes' diagonals, as in the paper
 
 
 def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:
@@ -50,7 +50,7 @@ def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataF
     colours = colour_classes(_box_means(study, boxes), recipe.grey_tolerance or 0)
     diagonal = np.hypot(boxes["x2"] - boxes["x1"], boxes["y2"] - boxes["y1"])
     bounds = diagonal.quantile(SCALE_QUANTILES).tolist()
-    scale = three_classes(diagonal, bounds, ["small", "medium", "large"])
+    scale = three_classes(diagonal, bounds, PROPERTIES["scale"])
     kept, excluded = apply_exclusions(study, recipe, "stimuli")
     gaze = gaze_metrics(kept, boxes)
     table = boxes.join(colours).assign(diagonal=diagonal, scale=scale).join(gaze)

@@ -72,8 +72,8 @@ class Options:
         return cls(
             columns=_columns(given["columns"]),
             time_unit=_time_unit(given["time_unit"]),
-            size=parse_size("size", given["size"]),
-            screen=parse_size("screen", given["screen"]),
+            size=_size("size", given["size"]),
+            screen=_size("screen", given["screen"]),
             images=None if images is None else Path(images).expanduser(),
             offset=None if given["offset"] is None else _offset(given["offset"]),
             where=_where(given["where"]),
@@ -95,7 +95,7 @@ class Options:
         return option("columns", ",".join(pairs))
 
 
-def parse_size(name: str, value: Any) -> Pair | None:
+def _size(name: str, value: Any) -> Pair | None:
     if value is None:
         return None
     pair = _pair(re.sub("[xX×]", ",", value) if isinstance(value, str) else value)

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import GazeError, check_count
 from ..io.pictures import cached_picture
 from ..study import Study
-from .scenes import numbered_ids
+from .scenes import in_groups, numbered_ids
 
 SIZE = (320, 420)
 # Each strategy has three regions (x, y), and a chain: start probabilities above transitions.
@@ -58,10 +58,7 @@ def simulate_faces(
     if groups > len(REGIONS) or not 0 <= effect <= 0.3:
         raise GazeError(f"groups can be 1 to 3 and effect 0 to 0.3, not {groups} and {effect}.")
     rng = np.random.default_rng(seed)
-    shares = np.linspace(5, 3, groups).cumsum()
-    group = rng.permutation(
-        np.searchsorted(shares / shares[-1], (np.arange(viewers) + 0.5) / viewers)
-    )
+    group = rng.permutation(in_groups(viewers, np.linspace(5, 3, groups)))
     mixture = np.eye(len(REGIONS))[group]
     if continuum:
         group, lean = group * 0, rng.random(viewers)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..study import Study
+from .scenes import in_groups
 
 TRAITS = 5
 SIDE = 1200  # of a stimulus, in pixels
@@ -47,7 +48,7 @@ def grouped(
     in_line: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Traits of groups `distance` apart along random directions, with unit variance all round."""
-    group = np.searchsorted(np.cumsum(shares), (np.arange(viewers) + 0.5) / viewers)
+    group = in_groups(viewers, shares)
     centres = np.eye(len(shares), TRAITS) * distance / 2**0.5
     if in_line:
         centres = np.outer(range(len(shares)), np.eye(TRAITS)[0]) * distance

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..errors import GazeError, check_count
 from ..io.pictures import cached_picture
@@ -50,10 +51,10 @@ def simulate(
     >>> len(simulate(10, 12, seed=1).viewers)
     10
     """
-    for name, count in [("viewers", viewers), ("stimuli", stimuli)]:
-        check_count(name, count)
-    for name, count in [("viewer_groups", viewer_groups), ("stimulus_groups", stimulus_groups)]:
-        check_count(name, count)
+    check_count("viewers", viewers)
+    check_count("stimuli", stimuli)
+    check_count("viewer_groups", viewer_groups)
+    check_count("stimulus_groups", stimulus_groups)
     if not 0 <= missing < 1:
         raise GazeError(f"missing must be a share from 0 to below 1, not {missing!r}.")
     rng = np.random.default_rng(seed)
@@ -78,10 +79,8 @@ def simulate(
     points = np.where(order[:, None] == 0, SIZE / 2, centres[stimulus[cell], target])
     points = (points + rng.normal(0, 13, points.shape)).round(1)
 
-    viewer_ids, stimulus_ids = (
-        numbered_ids("v", viewers),
-        numbered_ids("s", stimuli).rename("stimulus"),
-    )
+    viewer_ids = numbered_ids("v", viewers)
+    stimulus_ids = numbered_ids("s", stimuli).rename("stimulus")
     fixations = pd.DataFrame(
         {
             "viewer": viewer_ids[viewer[cell]],
@@ -135,12 +134,17 @@ def _traits(
     items: int, groups: int, separation: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each item's group, and two traits, mostly within ±1, with the groups on a circle."""
-    shares = np.linspace(1.2, 0.8, groups).cumsum()
-    group = rng.permutation(np.searchsorted(shares / shares[-1], (np.arange(items) + 0.5) / items))
+    group = rng.permutation(in_groups(items, np.linspace(1.2, 0.8, groups)))
     radius = 0 if groups == 1 else separation / (2 * np.sin(np.pi / groups))
     angle = 0.6 + 2 * np.pi * group / groups
     traits = radius * np.array([np.cos(angle), np.sin(angle)]) + rng.normal(size=(2, items))
     return group, traits / (radius + 2)
+
+
+def in_groups(items: int, sizes: ArrayLike) -> np.ndarray:
+    """Each item's group, in order, for groups of these relative `sizes`."""
+    edges = np.cumsum(np.asarray(sizes))
+    return np.searchsorted(edges / edges[-1], (np.arange(items) + 0.5) / items)
 
 
 def numbered_ids(prefix: str, count: int) -> pd.Index:

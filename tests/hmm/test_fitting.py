@@ -11,11 +11,13 @@ from scipy import special, stats
 import ensemblegaze as eg
 from benchmarks.speed_hmm import hmmlearn_history
 from benchmarks.study_hmm import held_out_likelihood
-from ensemblegaze.hmm.model import _maths
-from ensemblegaze.hmm.model.parameters import Posterior
+from ensemblegaze.hmm.model import _forward_backward as passes
+from ensemblegaze.hmm.model import _maths, _variational
+from ensemblegaze.hmm.model.parameters import Posterior, moment_matrices
 from ensemblegaze.hmm.model.sequences import read_sequences
-from ensemblegaze.hmm.model.variational import bound
+from ensemblegaze.hmm.model.variational import _prior_chain, _prior_moments
 from ensemblegaze.io.datasets.faces import SCALE, SHIFT
+from ensemblegaze.parallel._lanes import padded
 
 TIMED = ("x", "y", "duration_ms")
 
@@ -25,6 +27,24 @@ def study_of(*paths, **columns):
     return eg.Study.build(
         pd.DataFrame(rows, columns=["viewer", "trial", "x", "y"]).assign(**columns)
     )
+
+
+def bound(posterior, priors, trials):
+    """The variational lower bound on the trials' log evidence, at any posterior."""
+
+    whitener, states = np.linalg.inv(priors.root), len(posterior.beta)
+    scatter = whitener @ posterior.scatter @ whitener.T
+    moments = moment_matrices(posterior.beta, priors.whiten(posterior.means), scatter)
+    moments -= _prior_moments(priors)
+    counts = posterior.chain - _prior_chain(priors, states)
+    terms, steps = passes.pack(priors.whiten(trials.points), trials.starts)
+    chain, forms = np.empty_like(counts), np.empty_like(moments)
+    share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
+    divergence = _variational.expect_chain(counts, priors.scalars, chain)
+    divergence += _variational.expect_regions(moments, posterior.dof, priors.scalars, forms)
+    fit = passes.emit(terms, forms, work)
+    fit += passes.smooth(chain, terms, steps, work, share, counts)
+    return float(fit - divergence + len(trials.points) * np.log(whitener.diagonal()).sum())
 
 
 def test_the_kernels_functions_match_scipy():

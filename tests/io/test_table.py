@@ -139,7 +139,7 @@ def test_spellings_of_one_id_are_one_viewer(tmp_path):
 
 def test_side_table_has_numbers_and_text(tmp_path):
     text = "Areas\n\nstimulus;label;x1;code;seen\n1.10;NA;1,5;007;true\n2;eye;.;8;FALSE\n"
-    table = read_table(write(tmp_path, text.encode("utf-16")))
+    table = read_table(write(tmp_path, text.encode("utf-16")), ["stimulus", "label"])
     expected = {"stimulus": ["1.10", "2"], "label": ["NA", "eye"], "x1": [1.5, np.nan]}
     expected |= {"code": ["007", "8"], "seen": [True, False]}
     pd.testing.assert_frame_equal(table, pd.DataFrame(expected))

@@ -15,10 +15,10 @@ from ...stats.effects import measure_tests
 from ...stats.wording import p_text, permuting
 from ...study import Study
 from ...words import plain
-from ..model.fitting import Models, fit
+from ..model.fitting import Models, check_regions, fit
 from ..model.parameters import HMM
 from ..model.sequences import POSITION, Columns, read_sequences
-from ..model.variational import count_moves
+from ..model.variational import count_moves, mean_chains
 
 UNIT = {"viewers": "viewer", "stimuli": "stimulus", "trials": "trial"}
 
@@ -119,8 +119,7 @@ def compare_conditions(
         ``p``, a model for each condition, and the table of ``moves``.
     """
     check_count("permutations", permutations)
-    if not isinstance(regions, HMM | None):
-        raise GazeError("regions must be an HMM, such as HMM.build(means, covariances).")
+    check_regions(regions)
     trials = read_sequences(
         study, ["viewer", condition], regions.features if regions else features, recipe
     )
@@ -136,7 +135,7 @@ def compare_conditions(
     chain = trials.units([] if design.varies[condition] == "between viewers" else ["viewer"])[0]
     pooled = count_moves(trials, chain, regions, 0, 100)[chain]
     counts = count_moves(trials, np.arange(len(chain)), regions, pooled, 1)
-    shares = (1 + pooled) / (1 + pooled).sum(axis=2, keepdims=True)
+    shares = mean_chains(pooled)
     excess = (counts - counts.sum(axis=2, keepdims=True) * shares).reshape(len(chain), -1)
     tests = measure_tests(design, pd.DataFrame(excess), permutations, seed)
 

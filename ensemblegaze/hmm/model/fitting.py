@@ -15,7 +15,7 @@ from ...words import counted
 from .parameters import HMM
 from .priors import Priors, data_priors, likelier_priors, paper_priors
 from .sequences import POSITION, Columns, Sequences, as_columns, read_sequences
-from .variational import Search, fit_units, settle_moves
+from .variational import Search, fit_units, mean_chains, settle_moves
 
 LEARNING_ROUNDS = 4  # of fitting and updating the priors; each costs a whole fit
 QUICK_RESTARTS = 8  # for fits that are repeated many times
@@ -77,11 +77,11 @@ class Models(Shown, Mapping):
         limit = self.settings.get("state_limit") or max(self.settings["states"])
         return [key for key, model in self.items() if model.states == limit]
 
-    def trials(self, study: Study | None = None, also: Columns = None) -> Sequences:
+    def trials(self, study: Study | None = None) -> Sequences:
         """The trials of their own study, or of another, as these models see them."""
         by = ("viewer", *self.by[1:]) if self.of_groups else self.by
         study = self.own_study() if study is None else study
-        return read_sequences(study, (*by, *as_columns(also)), self.features, self.recipe)
+        return read_sequences(study, by, self.features, self.recipe)
 
     def own_study(self) -> Study:
         if self.study is None:
@@ -185,8 +185,7 @@ def fit(
     """
     by, recipe = as_columns(by), get_recipe(recipe)
     search = Search.of(states, recipe, restarts, seed, tolerance, max_steps)
-    if regions is not None and not isinstance(regions, HMM):
-        raise GazeError("regions must be an HMM, such as HMM.build(means, covariances).")
+    check_regions(regions)
     trials = read_sequences(study, by, regions.features if regions else features, recipe)
     unit, keys = trials.units(by)
     given = recipe.hmm_priors if priors is None else priors
@@ -211,6 +210,11 @@ def fit(
     return Models(named, by, settings, recipe, chosen, trials.excluded, study)
 
 
+def check_regions(regions: object) -> None:
+    if not isinstance(regions, HMM | None):
+        raise GazeError("regions must be an HMM, such as HMM.build(means, covariances).")
+
+
 def choose_priors(
     given: str | Priors, trials: Sequences, unit: np.ndarray, study: Study, search: Search
 ) -> Priors:
@@ -228,7 +232,7 @@ def choose_priors(
 
 def _fit_chains(trials: Sequences, unit: np.ndarray, regions: HMM, search: Search) -> list[HMM]:
     counts, settled = settle_moves(trials, unit, regions, 0, search.max_steps, search.tolerance)
-    chains = (1 + counts) / (1 + counts).sum(axis=2, keepdims=True)
+    chains = mean_chains(counts)
     fixed = (regions.means, regions.covariances, regions.features)
     return [
         HMM(chain[0], chain[1:], *fixed, converged=bool(done))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import GazeError, as_counts, check_count
+from ...errors import as_counts, check_count, check_number
 from ...parallel import spread
 from ...recipes import Recipe
 from .parameters import HMM, Posterior, likeliest_path, mean_and_scatter, moment_matrices
@@ -40,8 +40,7 @@ class Search:
         check_count("restarts", self.restarts)
         check_count("seed", self.seed, 0)
         check_count("max_steps", self.max_steps)
-        if not self.tolerance >= 0:
-            raise GazeError(f"tolerance must be 0 or more, not {self.tolerance!r}.")
+        check_number("tolerance", self.tolerance, 0, math.inf)
 
     @classmethod
     def of(cls, states: int | Iterable[int] | None, recipe: Recipe, *effort: Any) -> "Search":
@@ -167,27 +166,6 @@ def _prior_moments(priors: Priors) -> np.ndarray:
     return np.diag([priors.beta] + [1.0] * len(priors.mean))
 
 
-def bound(posterior: Posterior, priors: Priors, trials: Sequences) -> float:
-    """The variational lower bound on the trials' log evidence, at any posterior."""
-    from ...parallel._lanes import padded
-    from . import _forward_backward as passes
-    from . import _variational
-
-    whitener, states = np.linalg.inv(priors.root), len(posterior.beta)
-    scatter = whitener @ posterior.scatter @ whitener.T
-    moments = moment_matrices(posterior.beta, priors.whiten(posterior.means), scatter)
-    moments -= _prior_moments(priors)
-    counts = posterior.chain - _prior_chain(priors, states)
-    terms, steps = passes.pack(priors.whiten(trials.points), trials.starts)
-    chain, forms = np.empty_like(counts), np.empty_like(moments)
-    share, work = padded(states, terms.shape[1]), padded(states + 1, terms.shape[1])
-    divergence = _variational.expect_chain(counts, priors.scalars, chain)
-    divergence += _variational.expect_regions(moments, posterior.dof, priors.scalars, forms)
-    fit = passes.emit(terms, forms, work)
-    fit += passes.smooth(chain, terms, steps, work, share, counts)
-    return float(fit - divergence + len(trials.points) * np.log(whitener.diagonal()).sum())
-
-
 def count_moves(
     trials: Sequences, unit: np.ndarray, regions: HMM, first: np.ndarray | float, steps: int
 ) -> np.ndarray:
@@ -196,6 +174,11 @@ def count_moves(
     They are improved from the counts `first` for at most `steps` steps.
     """
     return settle_moves(trials, unit, regions, first, steps, Search.tolerance)[0]
+
+
+def mean_chains(counts: np.ndarray) -> np.ndarray:
+    """The probabilities that `count_moves` implies, with its flat priors."""
+    return (1 + counts) / (1 + counts).sum(axis=2, keepdims=True)
 
 
 def settle_moves(

@@ -15,7 +15,7 @@ from .files import write_whole
 
 # Text that a spreadsheet would run. Counting the apostrophes in keeps the guard reversible.
 FORMULA = re.compile(r"'*(?!-[\d.]+$)[=+\-@\t\r]")
-SHEET_NAME_LENGTH = 31
+SHEET_NAME_LENGTH = 31  # Excel's limit
 
 
 def has_labels(table: pd.DataFrame) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...comparisons.trial_maps import are_aligned
+from ...comparisons.trial_maps import one_layout
 from ...features.where import GazeMaps
 from ...hmm.grouping.clustering import cluster
 from ...hmm.model.fitting import Models, fit
@@ -56,10 +56,7 @@ class HMMSummary:
 def share_a_layout(study: Study, recipe: str | Recipe = "robust") -> bool:
     """Whether one HMM can cover all stimuli: there is one, or they draw nearly the same gaze."""
     kept = apply_exclusions(study, get_recipe(recipe), "viewers")[0]
-    if len(kept.stimuli) == 1:
-        return True
-    one_size = len(kept.stimuli[["width", "height"]].drop_duplicates()) == 1
-    return one_size and are_aligned(GazeMaps.of(kept).values, kept.scanpaths().index.codes[1])
+    return one_layout(kept, lambda: GazeMaps.of(kept).values, kept.scanpaths().index.codes[1])
 
 
 def summarise_hmms(study: Study, recipe: str | Recipe = "robust", seed: int = 0) -> HMMSummary:

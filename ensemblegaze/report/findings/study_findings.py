@@ -84,17 +84,15 @@ class Findings:
 
     def design(self) -> str:
         """How much each viewer gave, and what the data lacks."""
-        paths, fixations = (
-            self.study.scanpaths(),
-            {"onset_ms": "onsets", "duration_ms": "durations"},
-        )
+        paths = self.study.scanpaths()
         trials = pd.Series(paths.index.codes[0]).value_counts()
         span = f"{trials.min():,} to " * bool(trials.min() < trials.max())
         text = (
             f"Each viewer has {span}{counted(trials.max(), 'trial')}, and the median trial has "
             f"{counted(int(pd.Series(paths.lengths).quantile(0.5, 'lower')), 'fixation')}."
         )
-        lacking = [words for name, words in fixations.items() if not self.study.has(name)]
+        times = {"onset_ms": "onsets", "duration_ms": "durations"}
+        lacking = [words for name, words in times.items() if not self.study.has(name)]
         return f"{text} The data hold no {' or '.join(lacking)}." if lacking else text
 
     def faults(self) -> pd.DataFrame:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import chdtri, expit, ndtr
 
 GAUSSIAN = -np.log(2 * np.pi * np.e) / 2  # the log-likelihood of each item under it
-STARTS = 5
+STARTS = 5  # of EM, because the flattest projection of a small cloud may be an accident
 APART = np.cos(np.radians(30))  # starts nearer than this end in the same place
 STEPS = 10  # of EM. More change nothing where there are groups, and only fit noise elsewhere
 LEAST_GROUP = 3.5  # items; fewer are outliers, not a type

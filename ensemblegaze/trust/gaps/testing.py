@@ -14,13 +14,12 @@ from .null_tables import SIZES, null_for, p_value
 from .partitions import NO_VALLEYS, partition
 from .search import Search, whiten, widths
 
-LEVEL = 0.05
+LEVEL = 0.05  # the usual one
 BELL_LEVEL = 0.1  # lenient, because all that follows from it is "unclear"
 # The p up to which a group is split further, or two parts stay apart. Several such tests are made.
 WITHIN_LEVEL = 0.02
-PARTS_LEVEL = (
-    0.25  # instead, for parts that are no wider than another: their valley was significant
-)
+# Instead, for parts that are no wider than another: their valley was significant.
+PARTS_LEVEL = 0.25
 WIDER = 1.3  # times another part's SD. Equal groups of 15 or more seldom differ so much
 LEAST_ITEMS = SIZES[0]  # two groups of four
 MOST_ITEMS = SIZES[-1]  # a larger cloud is tested on a random sample of this size

@@ -130,9 +130,8 @@ def _with_needs(finding: Finding, level: float) -> Finding:
     target = PLAIN_TO_SEE if finding.one_bell else min(fitted, PLAIN_TO_SEE)
 
     def enough(items: int, replicates: float) -> bool:
-        lengthened = (
-            replicates * reliability / (1 + (replicates - 1) * reliability)
-        )  # Spearman-Brown
+        # Spearman and Brown's formula.
+        lengthened = replicates * reliability / (1 + (replicates - 1) * reliability)
         return detectable_separation(items, directions, lengthened, level) <= target
 
     sizes = [int(np.ceil(items * times / 10) * 10) for times in GROWTH]

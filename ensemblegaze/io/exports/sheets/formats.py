@@ -19,10 +19,8 @@ from .text import UNICODE, read_utf8
 from .values import as_text, decimal_mark, labels, typed
 from .workbooks import read_workbook
 
-IDS = ("viewer", "stimulus", "trial", "label")
 
-
-def read_table(path: str | os.PathLike[str], ids: Collection[str] = IDS) -> pd.DataFrame:
+def read_table(path: str | os.PathLike[str], ids: Collection[str]) -> pd.DataFrame:
     """Read a small table, such as areas of interest, as tolerantly as fixations are read.
 
     Columns of numbers become numeric, except those named in `ids`. ``003`` and ``NA`` stay text.

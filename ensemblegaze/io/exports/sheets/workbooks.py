@@ -12,7 +12,7 @@ from ...limits import check_limit, check_shape
 from .sheet import Hints, Sheet, find_header, from_rows, trim
 from .values import spell
 
-CHUNK_BYTES = 2**22
+CHUNK_BYTES = 2**22  # searched at a time, so that a huge worksheet is never in memory
 TAG_BYTES = 200  # read past a chunk's end, to finish the tag that it cut
 # A cell that is formatted and empty closes itself, and takes no room.
 FILLED_CELL = rb' r="([A-Z]{1,3})(\d+)"[^>/]*>'
