@@ -9,8 +9,7 @@ import plotly.graph_objects as go
 from matplotlib.colors import to_rgb
 
 from ..words import plain
-from .gaze import shorten
-from .style import NEUTRAL, colour
+from .style import NEUTRAL, colour, shorten
 
 MOST_LISTED = 6  # ids in a hover label
 TITLE_LENGTH = 36  # characters that fit in a line on a phone

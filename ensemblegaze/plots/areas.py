@@ -14,10 +14,9 @@ from ..features.shapes import outlines
 from ..images.boxes import boxes_of
 from ..recipes import Recipe
 from ..study import Study
-from .gaze import backdrop, frame, shorten
-from .groups import MOST_NAMED
+from .gaze import backdrop, frame
 from .images import outline
-from .style import COLOURS, HUES, axes_or_new, colour, heatmap
+from .style import COLOURS, HUES, MOST_NAMED, axes_or_new, colour, heatmap, shorten
 
 MOST_NUMBERED = 10  # areas; with more, a matrix has no room for its numbers
 MOST_LISTED = 20  # in a legend

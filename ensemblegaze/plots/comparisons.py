@@ -14,10 +14,9 @@ from ..stats.factors import Factor
 from ..stats.relabelling import ALPHA
 from ..stats.wording import p_text
 from ..words import capital, plain
-from .gaze import shorten
-from .hmm import one_stimulus
-from .maps import difference_map
-from .style import NEUTRAL, axes_or_new, colour, panels
+from .gaze import one_stimulus
+from .maps import difference_map, enclose
+from .style import NEUTRAL, axes_or_new, colour, panels, shorten
 
 MOST_PANELS = 12  # more measures than this do not fit on a screen
 
@@ -73,10 +72,8 @@ def measure(result: Comparison, name: str, ax: Axes | None = None, legend: bool 
     viewer, x = (values.index.get_level_values(level) for level in (0, across.name))
     series = _series(values.index, second[0]) if second else {"": np.ones(len(values), bool)}
     joined = result.plan.varies[across.name] != "between viewers" and result.plan.viewer.any()
-    at, step = (
-        np.asarray(pd.Index(across.levels).get_indexer(x) if across.levels else x, float),
-        0.7 / len(series),
-    )
+    at = np.asarray(pd.Index(across.levels).get_indexer(x) if across.levels else x, float)
+    step = 0.7 / len(series)
     # A viewer keeps one offset, so that their line runs level with the others'.
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(viewer))[pd.factorize(viewer)[0]]
     for number, (label, own) in enumerate(series.items()):
@@ -178,10 +175,7 @@ def maps(result: Comparison, term: str | None = None) -> Figure:
         study, stimulus = one_stimulus(result.screened, None if found.pooled else name)
         difference_map(found.difference.loc[name], study, stimulus, label, ax, limit)
         own = [number for stimulus, number in clear if stimulus == name]
-        if (inside := found.cells.loc[name, "cluster"].isin(own).unstack("x")).any(axis=None):
-            view = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
-            ax.contour(inside.columns, inside.index, inside, [0.5], colors="black", linewidths=1.2)
-            ax.set(**view)
+        enclose(found.cells.loc[name, "cluster"].isin(own).unstack("x"), ax)
         ax.set_title(fill(contrast if found.pooled else f"{shorten(name)}: {contrast}", 48), size=9)
     shown = f": the {len(axes)} most telling of {found.searched:,} stimuli" * (
         found.searched > len(axes)

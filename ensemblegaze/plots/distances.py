@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 
 from ..cluster.ensemble import Consensus
 from ..features.metrics import IN_PIXELS, NAMES, SIMILARITIES
-from .gaze import shorten
-from .groups import coassociation, id_size
-from .style import NEUTRAL, axes_or_new, colour, heatmap, panels
+from .groups import coassociation
+from .style import NEUTRAL, axes_or_new, colour, heatmap, id_size, panels, shorten
 
 
 def pairing(a: np.ndarray, b: np.ndarray, links: np.ndarray, ax: Axes | None = None) -> Axes:

@@ -1,6 +1,7 @@
 """Gaze on its stimulus: scanpaths and heat maps."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from ..features.maps import smoothed_maps
 from ..io.pictures import read_picture
 from ..results import Grouping
 from ..study import Study
-from .style import NEUTRAL, axes_or_new, colour, panels
+from .style import NEUTRAL, axes_or_new, colour, panels, shorten
 
 HEAT_SIGMA = 1.2  # cells: 3% of the width, about a degree on a usual screen
 
@@ -156,5 +157,9 @@ def _faded(pixels: np.ndarray) -> np.ndarray:
     return np.dstack([pixels + ~pixels // 4, np.full(pixels.shape[:2], 255, np.uint8)])
 
 
-def shorten(name: str, most: int = 20) -> str:
-    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}"
+def one_stimulus(study: Study, stimulus: str | None) -> tuple[Study, str]:
+    """With no stimulus named among several, all are pooled on a blank frame."""
+    if stimulus is not None or len(study.stimuli) == 1:
+        return study, study.stimuli.index[0] if stimulus is None else stimulus
+    frame = study.stimuli[["width", "height"]].max().to_frame("all").T.assign(image=np.nan)
+    return replace(study, fixations=study.fixations.assign(stimulus="all"), stimuli=frame), "all"

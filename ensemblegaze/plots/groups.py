@@ -9,27 +9,13 @@ from ..cluster.ensemble import Consensus
 from ..cluster.twoway import Biclusters
 from ..errors import GazeError
 from ..words import capital, plain
-from .gaze import shorten
-from .style import HUES, NEUTRAL, axes_or_new, colour, heatmap, panels
+from .style import HUES, MOST_NAMED, NEUTRAL, axes_or_new, colour, heatmap, id_size, panels, shorten
 
-MOST_NAMED = 40  # items whose ids still fit along an axis
-SMALLEST_FONT, LINE_HEIGHT = 4.5, 1.1  # in points, and in font sizes
-DRAWN_SHARE = 0.55  # of a panel's side, at the least, once labels and a scale have their room
 INDICES = {
     "silhouette": "Silhouette (higher is better)",
     "davies_bouldin": "Davies-Bouldin (lower is better)",
     "calinski_harabasz": "Calinski-Harabasz (higher is better)",
 }
-
-
-def id_size(count: int, ax: Axes, square: bool = True) -> float | None:
-    """The font size at which ids fit along the axes, or None if none is legible."""
-    spec = ax.get_subplotspec()
-    rows, columns = spec.get_geometry()[:2] if spec else (1, 1)
-    width, height = 72 * np.divide(ax.figure.bbox.size, [columns, rows]) / ax.figure.dpi
-    length = DRAWN_SHARE * (min(width, height) if square else width)
-    size = min(7, length / count / LINE_HEIGHT)
-    return size if size >= SMALLEST_FONT else None
 
 
 def curves(table: pd.DataFrame, ylabel: str, ax: Axes | None = None) -> Axes:

@@ -1,7 +1,6 @@
 """HMMs of gaze: regions on the stimulus, their chains, and the maps that they are compared with."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,12 @@ from ..errors import GazeError
 from ..hmm.analyses.prediction import Prediction
 from ..hmm.model.parameters import HMM
 from ..hmm.model.sequences import read_sequences
+from ..stats.relabelling import ALPHA
 from ..study import Study
 from ..words import plain
 from . import gaze
-from .style import NEUTRAL, axes_or_new, colour, panels
+from .maps import difference_map, enclose
+from .style import NEUTRAL, axes_or_new, colour, panels, shorten
 
 MOST_MODELS = 12  # side by side; more would be too narrow to read
 
@@ -32,7 +33,7 @@ def regions(model: HMM, study: Study, stimulus: str | None = None, ax: Axes | No
     """Each state of a `model` as an ellipse of two SDs, which holds 86% of its fixations."""
     if not {"x", "y"} <= set(model.features):
         raise GazeError("Regions can be drawn only for a model of x and y.")
-    ax = _close_up(study, stimulus, ax)
+    ax = _close_up(study, gaze.backdrop(*gaze.one_stimulus(study, stimulus), ax))
     plane = [model.features.index(name) for name in "xy"]
     for state, centre in enumerate(model.means[:, plane]):
         variances, vectors = np.linalg.eigh(model.covariances[state][np.ix_(plane, plane)])
@@ -102,7 +103,7 @@ def models(hmms: Mapping[Any, HMM], study: Study, stimulus: str | None = None) -
     size = (3.6 if count > 1 else 4.5, 1.5 * sum(heights) / len(heights))
     figure, axes = panels(count * len(heights), count, size, height_ratios=heights)
     for column, (title, model) in enumerate(hmms.items()):
-        regions(model, study, stimulus, axes[column]).set_title(gaze.shorten(str(title), 36))
+        regions(model, study, stimulus, axes[column]).set_title(shorten(str(title), 36))
         chain(model, axes[count + column])
         if timed:
             durations(model, axes[2 * count + column])
@@ -138,7 +139,7 @@ def by_fixation(
     """
     trials = read_sequences(study, recipe="paper")
     place = trials.places[trials.rows.argsort()]
-    study, stimulus = one_stimulus(study, stimulus)
+    study, stimulus = gaze.one_stimulus(study, stimulus)
     shown = (study.fixations["stimulus"] == stimulus).to_numpy()
     masks = {"All fixations": shown} | {
         f"Fixation {t + 1}": shown & (place == t) for t in range(count)
@@ -164,20 +165,13 @@ def difference(
     test
         The result of `hmm.pixel_test`.
     """
-    ax = _close_up(study, stimulus, axes_or_new(ax, (5.5, 4.5)))
-    limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
-    values = test["difference"].unstack()
-    x, y, top = values.columns, values.index, values.abs().max(axis=None) or 1
-    opacity = 0.9 * np.sqrt(values.abs().to_numpy() / top)
-    mesh = ax.pcolormesh(x, y, values, cmap="PuOr_r", vmin=-top, vmax=top, alpha=opacity)
-    for column, style in [("p", "dashed"), ("p_adjusted", "solid")]:
-        if (inside := test[column].unstack() <= 0.05).any(axis=None):
-            ax.contour(x, y, inside, [0.5], colors="black", linestyles=style, linewidths=1.2)
-    first, second = (gaze.shorten(plain(value)) for value in test.attrs["values"])
+    first, second = (shorten(plain(value)) for value in test.attrs["values"])
     label = f"{plain(test.attrs['condition'])}: {second} − {first} (% of fixations per cell)"
-    ax.figure.colorbar(mesh, ax=ax, label=label, shrink=0.8)
-    ax.set(**limits)
-    return ax
+    values, ax = test["difference"].unstack(), axes_or_new(ax, (5.5, 4.5))
+    difference_map(values, *gaze.one_stimulus(study, stimulus), label, ax).set_title("")
+    for column, style in [("p", "dashed"), ("p_adjusted", "solid")]:
+        enclose(test[column].unstack() <= ALPHA, ax, style)
+    return _close_up(study, ax)
 
 
 def prediction(result: Prediction, ax: Axes | None = None) -> Axes:
@@ -231,9 +225,8 @@ def scale(scores: pd.DataFrame, column: str = "log_ratio", ax: Axes | None = Non
     return ax
 
 
-def _close_up(study: Study, stimulus: str | None, ax: Axes | None) -> Axes:
-    """The stimulus, without the margins that lie far from anyone's gaze."""
-    ax = gaze.backdrop(*one_stimulus(study, stimulus), ax)
+def _close_up(study: Study, ax: Axes) -> Axes:
+    """Take off the stimulus's margins that lie far from anyone's gaze."""
     low, high = np.quantile(study.fixations[["x", "y"]], [0.005, 0.995], axis=0)
     margin = 0.25 * (high - low).max() or 1
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
@@ -241,11 +234,3 @@ def _close_up(study: Study, stimulus: str | None, ax: Axes | None) -> Axes:
     if (low < high).all():
         ax.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))
     return ax
-
-
-def one_stimulus(study: Study, stimulus: str | None) -> tuple[Study, str]:
-    """With no stimulus named among several, all are pooled on a blank frame."""
-    if stimulus is not None or len(study.stimuli) == 1:
-        return study, study.stimuli.index[0] if stimulus is None else stimulus
-    frame = study.stimuli[["width", "height"]].max().to_frame("all").T.assign(image=np.nan)
-    return replace(study, fixations=study.fixations.assign(stimulus="all"), stimuli=frame), "all"

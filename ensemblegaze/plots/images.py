@@ -14,8 +14,7 @@ from matplotlib.path import Path
 
 from ..features.shapes import outlines
 from ..images.colour import CHANNELS
-from .gaze import shorten
-from .style import HUES, NEUTRAL, axes_or_new, panels
+from .style import HUES, NEUTRAL, axes_or_new, panels, shorten
 
 MOST_LABELLED = 12  # boxes; more labels would cover the picture
 

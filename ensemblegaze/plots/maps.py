@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..study import Study
-from .gaze import backdrop, shorten
+from .gaze import backdrop
+from .style import shorten
 
 
 def difference_map(
@@ -39,3 +40,12 @@ def difference_map(
     ax.set(**view)
     ax.set_title(shorten(stimulus), size=9)
     return ax
+
+
+def enclose(inside: pd.DataFrame, ax: Axes, style: str = "solid") -> None:
+    """Draw a line around the true cells of a table that is laid out as a map's values are."""
+    if inside.any(axis=None):
+        view = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+        x, y = inside.columns, inside.index
+        ax.contour(x, y, inside, [0.5], colors="black", linestyles=style, linewidths=1.2)
+        ax.set(**view)

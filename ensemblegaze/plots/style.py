@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,6 +16,9 @@ NEUTRAL = "#666666"
 # Hues stand for themselves, in Paul Tol's shades: colour-blind-safe, and no group's colour.
 HUES = {"red": "#CC6677", "green": "#117733", "blue": "#6699CC", "grey": "#BBBBBB"}
 
+MOST_NAMED = 40  # items whose ids still fit along an axis
+SMALLEST_FONT, LINE_HEIGHT = 4.5, 1.1  # in points, and in font sizes
+DRAWN_SHARE = 0.55  # of a panel's side, at the least, once labels and a scale have their room
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
     "axes.spines.right": False,
@@ -77,3 +81,17 @@ def heatmap(table: Any, ax: Axes, **options: Any) -> None:
         sns.heatmap(table, ax=ax, **options)
     finally:
         ax.figure.set_visible(True)
+
+
+def shorten(name: str, most: int = 20) -> str:
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}"
+
+
+def id_size(count: int, ax: Axes, square: bool = True) -> float | None:
+    """The font size at which ids fit along the axes, or None if none is legible."""
+    spec = ax.get_subplotspec()
+    rows, columns = spec.get_geometry()[:2] if spec else (1, 1)
+    width, height = 72 * np.divide(ax.figure.bbox.size, [columns, rows]) / ax.figure.dpi
+    length = DRAWN_SHARE * (min(width, height) if square else width)
+    size = min(7, length / count / LINE_HEIGHT)
+    return size if size >= SMALLEST_FONT else None

@@ -9,10 +9,8 @@ from ..errors import GazeError
 from ..results import Grouping
 from ..trust.verdicts.verdict_result import Verdict, maps_of
 from ..trust.verdicts.wording import aspect
-from .gaze import shorten
-from .groups import id_size
 from .maps import difference_map
-from .style import NEUTRAL, colour, panels
+from .style import NEUTRAL, colour, id_size, panels, shorten
 
 MOST_DRAWN = 150  # intervals; beyond that, evenly spaced ranks stand for the rest
 
