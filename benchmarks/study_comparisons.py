@@ -4,14 +4,10 @@ It reads ``studies/`` and ``exports/`` in the folder that ``ENSEMBLEGAZE_SHARED`
 """
 
 import os
-import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
-from multiprocessing import get_context
-from pathlib import Path
 
 os.environ["TQDM_DISABLE"] = "1"
 
@@ -24,15 +20,10 @@ from threadpoolctl import threadpool_limits
 import ensemblegaze as eg
 
 from .harness import print_table
+from .memory import with_peak
+from .real_studies import real_study
 
 RUNS = int(os.environ.get("RUNS", 400))
-SIZES = {
-    "koehler_tasks": "405x405",
-    "imap_culture": "390x382",
-    "eyesim_age": "1920x1080",
-    "uniss_faces": "562x762",
-    "carr_reading": "1920x1080",
-}
 # Each design, its study, and the real column that the sham one is crossed with.
 CELLS = [
     ("between", "imap_culture", None),
@@ -47,15 +38,7 @@ CELLS = [
 ]
 
 
-@cache
-def real(name):
-    folder = Path(os.environ["ENSEMBLEGAZE_SHARED"])
-    if name in SIZES:
-        return eg.load(folder / "studies" / f"{name}.parquet", size=SIZES[name])
-    options = {"time_unit": "onset=s,duration=ms", "offset": "640,240", "size": "1280x960"}
-    study = eg.load(folder / "exports" / "lab_csv" / "hall_geng_fixations.csv", **options)
-    task = study.fixations["viewer"].str.rstrip("0123456789")
-    return replace(study, fixations=study.fixations.assign(task=task))
+real = cache(real_study)
 
 
 def sham(table, design, rng):
@@ -173,7 +156,7 @@ def accuracy():
 
 
 def timed(viewers):
-    """The seconds of CPU for each part of a comparison, and this process's peak memory."""
+    """The seconds of CPU for each part of a comparison."""
     study, times = eg.simulate(viewers, 100, viewer_groups=2), []
     with joblib.parallel_config(n_jobs=1), threadpool_limits(1):
         warm = eg.compare(eg.simulate(12, 4), "viewer_group")
@@ -183,16 +166,14 @@ def timed(viewers):
         for part in ("effects", "text", "maps"):
             getattr(result, part)
             times.append(time.process_time())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, otherwise kB
-    return np.diff(times), peak / (1e9 if sys.platform == "darwin" else 1e6)
+    return np.diff(times)
 
 
 def growth():
     yield "Viewers, of 100 stimuli", "Measures", "Where and accuracy", "Maps", "All", "Peak memory"
     for viewers in (30, 300):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            times, peak = pool.submit(timed, viewers).result()
-        yield viewers, *(f"{t:.2f} s" for t in [*times, sum(times)]), f"{peak:.2f} GB"
+        times, peak = with_peak(timed, viewers)
+        yield viewers, *(f"{t:.2f} s" for t in [*times, sum(times)]), peak
 
 
 if __name__ == "__main__":

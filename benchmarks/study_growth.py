@@ -1,13 +1,12 @@
 """``python -m benchmarks.study_growth``: time and peak memory as studies grow."""
 
 import os
-import resource
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import ensemblegaze as eg
+
+from .harness import print_table
+from .memory import with_peak
 
 SIZES = [
     (15, 1_003, "stimuli"),
@@ -34,14 +33,16 @@ def row(viewers, stimuli, axis):
         began = time.perf_counter()
         step(study, axis)
         cells.append(f"{time.perf_counter() - began:.2f} s")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, otherwise kB
-    return [*cells, f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.2f} GB"]
+    return cells
+
+
+def growth():
+    yield "Viewers × stimuli", "Axis", *STEPS, "Peak memory"
+    for size in SIZES:
+        cells, peak = with_peak(row, *size)
+        yield *cells, peak
 
 
 if __name__ == "__main__":
     os.environ["TQDM_DISABLE"] = "1"
-    print("| Viewers × stimuli | Axis |", " | ".join(STEPS), "| Peak memory |")
-    print("|---|---|" + "--:|" * (len(STEPS) + 1))
-    for size in SIZES:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            print("|", " | ".join(pool.submit(row, *size).result()), "|", flush=True)
+    print_table(growth())

@@ -1,11 +1,8 @@
 """``python -m benchmarks.study_verdict [PART ...]``: the figures in docs/verdict.md."""
 
 import os
-import subprocess
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 os.environ["TQDM_DISABLE"] = "1"
 
@@ -23,9 +20,9 @@ from ensemblegaze.simulators.strategies import planted
 from ensemblegaze.study import ITEM, OTHER
 from ensemblegaze.trust.gaps.testing import BELL_LEVEL, find_gaps
 
+from .harness import print_table
 from .real_studies import NAMES, by_viewer, real_study
 
-RELEASE = "36de714"
 SPLITS = 20
 RUNS = int(os.environ.get("RUNS", "100"))  # of each cell that simulates fixations
 THREE = (1 / 3,) * 3
@@ -33,8 +30,8 @@ THREE = (1 / 3,) * 3
 
 def show(title, rows):
     table = pd.DataFrame(rows)
-    lines = [list(table), ["---"] * table.shape[1], *table.astype(str).to_numpy()]
-    print(f"\n### {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
+    print(f"### {title}\n")
+    print_table([list(table), *table.astype(str).to_numpy()])
 
 
 def runs(work, count):
@@ -273,34 +270,8 @@ def faults():
     show(f"Faults, {RUNS // 2} runs", rows)
 
 
-TIMING = """
-import time, ensemblegaze as eg
-study = eg.load("mit1003")
-eg.verdict(eg.simulate(9, 9))  # imports and kernels
-for _ in range(4):
-    began = time.process_time()
-    eg.verdict(study)
-    print(time.process_time() - began)
-"""
-
-
-def speed():
-    def seconds(folder):
-        variables = os.environ | {"PYTHONPATH": str(folder)}
-        output = subprocess.check_output([sys.executable, "-c", TIMING], cwd=folder, env=variables)
-        first, *later = map(float, output.split())
-        return np.array([first, min(later)])
-
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE])
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        ratios = seconds(Path.cwd()) / seconds(folder)
-    row = dict(zip(("First call", "Repeated"), ratios.round(2), strict=True))
-    show("CPU time of both views on MIT1003's viewers, over the release's one", [row])
-
-
 if __name__ == "__main__":
-    every = (real, known, clouds, false_alarms, preferences, noise, faults, repeatability, speed)
+    every = (real, known, clouds, false_alarms, preferences, noise, faults, repeatability)
     parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         parts[name]()
