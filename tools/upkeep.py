@@ -23,7 +23,7 @@ from tools.doc_figures import redraw
 from tools.expected_tables import EXPECTED, SIMULATED, record
 from tools.pictures import compact
 
-NOTEBOOK_BYTES = 1_500_000  # GitHub is slow to show a larger one
+NOTEBOOK_BYTES = 1_500_000  # each refresh adds as much to every clone
 NUMBERED = re.compile(r"\d\d_figure(\d+)(.*)")
 # By data set: the notebooks, the paper, and its number for each figure as the notebooks number it.
 PAPERS: dict[str, tuple[str, str, Mapping[int, int]]] = {

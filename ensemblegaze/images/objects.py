@@ -17,7 +17,7 @@ from .boxes import boxes_of
 from .colour import CHANNELS, channel_means, colour_classes, three_classes
 from .pixels import image_paths, read_bgr, zoom
 
-SCALE_QUANTILES = [0.33, 0.66]  # of the boxes' diagonals, as in the paper
+SCALE_QUANTILES = [0.33, 0.66]  # of the boxes' diagonals: three classes of equal size
 
 
 def object_properties(study: Study, recipe: str | Recipe = "robust") -> pd.DataFrame:

@@ -19,6 +19,7 @@ HUES = {"red": "#CC6677", "green": "#117733", "blue": "#6699CC", "grey": "#BBBBB
 MOST_NAMED = 40  # items whose ids still fit along an axis
 SMALLEST_FONT, LINE_HEIGHT = 4.5, 1.1  # in points, and in font sizes
 DRAWN_SHARE = 0.55  # of a panel's side, at the least, once labels and a scale have their room
+
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
     "axes.spines.right": False,

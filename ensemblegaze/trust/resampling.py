@@ -73,13 +73,18 @@ def random_splits(paths: pd.MultiIndex, replicate: str, splits: int, seed: int) 
 
 
 def named_split(study: Study, paths: Scanpaths, column: str) -> tuple[Split, list[str]]:
-    """The scanpaths with each of a column's two values, and those values."""
-    own, levels = pd.factorize(trial_values(study, paths, column), sort=True)
+    """The `paths` with each of a column's two values, and those values.
+
+    They are the study's scanpaths, or parts of them.
+    """
+    whole = study.scanpaths()
+    codes, levels = pd.factorize(trial_values(study, whole, column), sort=True)
     if len(levels) != 2:
         raise GazeError(
             f"split needs a column with two values, and {column!r} has {len(levels):,}. "
             "Keep two with study.select."
         )
+    own = whole.by_row(codes)[paths.rows[paths.starts[:-1]]]
     return (own == 0, own == 1), list(map(plain, levels))
 
 

@@ -35,8 +35,8 @@ def test_first_fixations_on_many_stimuli_are_pooled_on_a_blank_frame(demo):
 
 def test_results_are_drawn_as_they_are(study):
     test = eg.hmm.pixel_test(study, "correct", permutations=39)
-    mesh = eg.plots.hmm.difference(test, study).collections[0]
-    np.testing.assert_allclose(mesh.get_array().ravel(), test["difference"])
+    image = eg.plots.hmm.difference(test, study).images[-1]
+    np.testing.assert_allclose(image.get_array().ravel(), test["difference"])
     result = eg.hmm.predict(study, restarts=1, folds=2, permutations=1)
     assert eg.plots.hmm.prediction(result).lines[0].get_xdata()[2] == pytest.approx(result.accuracy)
     groups = eg.hmm.cluster(eg.hmm.fit(study, restarts=2), 2, 2, restarts=2)

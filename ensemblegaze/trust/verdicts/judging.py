@@ -123,13 +123,14 @@ def _judge(
 ) -> Verdict:
     """Fill in a blank verdict from the views that `makers` make of the study."""
     axis, settings, suspects = result.axis, result.settings, Suspects(study, result.axis)
-    study, paths, facts = _with_replicates(study, axis, replicate)
+    whole = study
+    study, paths, facts = _with_replicates(whole, axis, replicate)
     notes = [confounding(paths.index, axis)]
     result = replace(result, evidence=facts | {"in_sets": bool(notes[0])})
     if facts["items"] < LEAST_ITEMS or facts["replicates"] < LEAST_REPLICATES:
         return replace(result, caveats=tuple(filter(None, notes)))
     if column := settings["split"]:
-        named, result.evidence["halves"] = named_split(study, paths, column)
+        named, result.evidence["halves"] = named_split(whole, paths, column)
         splits = [named]
         _check_shared(paths.index, axis, named, column)
     else:
