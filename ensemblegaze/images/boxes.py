@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from shapely.affinity import scale
 from ..errors import GazeError
 from ..features.shapes import CORNERS
 from ..io.exports.sheets.formats import read_table
-from ..io.pictures import SUFFIXES
+from ..io.spellings import positions_among
 from ..study import Study, check_study
 from .annotations import FRAME, read_annotations
 from .area_tables import ALIASES, SHAPES, tidy_areas
@@ -114,16 +114,11 @@ def _on_stimuli(table: pd.DataFrame, study: Study) -> pd.DataFrame:
 
 def _study_ids(given: pd.Series, study: Study) -> pd.Series:
     """The id that each name stands for: itself, or the one with that picture's name."""
-
-    def stem(name: str) -> str:
-        path = PureWindowsPath(name.strip().casefold())
-        return path.stem if path.suffix in SUFFIXES else path.name
-
     stimuli, names = study.stimuli.index, pd.Index(given.unique())
-    # Two names with one stem, such as old/a.png and new/a.png, are two pictures.
-    ours, theirs = (pd.Series(ids, ids.map(stem)) for ids in (stimuli, names))
-    alone = [ids[~ids.index.duplicated(keep=False)] for ids in (theirs, ours)]
-    same = dict(pd.concat(alone, axis=1, join="inner").to_numpy().tolist())
+    found = pd.Series(positions_among(names, stimuli), names)
+    # Two names for one id, such as old/a.png and new/a.png, are two pictures.
+    found = found[found >= 0].drop_duplicates(keep=False)
+    same = dict(zip(found.index, stimuli[found], strict=True))
     return given.map(lambda name: same.get(name, name)).astype("str")
 
 

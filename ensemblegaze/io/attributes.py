@@ -1,6 +1,5 @@
 """The option `attributes`: tables about viewers or stimuli, joined to a study."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,11 +15,10 @@ from .exports.sheets.sheet import Hints, Sheet, find_column, key, listing
 from .exports.sheets.text import encoding_notes
 from .exports.sheets.values import as_text, decimal_mark, labels, numbers, typed
 from .options import Options
-from .spellings import alike_ids, plain_spelling
+from .spellings import alike_ids, positions_among
 
 NAMES = {role: {key(n) for p in PROFILES for n in p.columns.get(role, [])} for role in IDS}
 NOT_GIVEN = ["n/a", "N/A", "#N/A"]  # as BIDS and Excel write it; "NA" may well be a group
-SUFFIX = r"\.[a-z][a-z0-9]{1,3}$"
 MOST = 0.5  # a column under no usual name holds ids only if more of its values are the study's
 
 
@@ -114,23 +112,7 @@ def _id_column(study: Study, sheet: Sheet) -> tuple[str, str]:
 def _share_known(column: pd.Series, ids: pd.Index) -> float:
     """The share of a column's values that are among the ids."""
     values = labels(column).cat.categories
-    return len(set(_positions(ids, values)) - {-1}) / max(len(values), 1)
-
-
-def _positions(ids: pd.Index, written: pd.Index) -> np.ndarray:
-    """Where each id is among those written, or -1. A spreadsheet's 3 is ``003``."""
-
-    def bare(name: str) -> str:
-        return re.sub(SUFFIX, "", plain_spelling(re.split(r"[/\\]", name)[-1]))
-
-    found = written.get_indexer(ids)
-    for spelling in (plain_spelling, bare):
-        if (found < 0).any():
-            spelt = pd.Series(np.arange(len(written)), written.map(spelling))
-            unambiguous = spelt[~spelt.index.duplicated(keep=False)]
-            looser = unambiguous.reindex(ids.map(spelling), fill_value=-1).to_numpy()
-            found = np.where(found < 0, looser, found)
-    return found
+    return len(set(positions_among(ids, values)) - {-1}) / max(len(values), 1)
 
 
 def _keys(study: Study, sheet: Sheet, keys: dict[str, str]) -> dict[str, str]:
@@ -156,7 +138,7 @@ def _matching_rows(table: pd.DataFrame, cells: pd.DataFrame, keys: dict[str, str
     ours, theirs = [], []
     for name, column in keys.items():
         ids, written = labels(table[name]).array, labels(cells[column]).array
-        ours.append(np.r_[_positions(ids.categories, written.categories), -1][ids.codes])
+        ours.append(np.r_[positions_among(ids.categories, written.categories), -1][ids.codes])
         theirs.append(written.codes)
     rows = pd.Series(cells.index, pd.MultiIndex.from_arrays(theirs))
     rows = rows[~rows.index.duplicated() & (np.min(theirs, axis=0) >= 0)]

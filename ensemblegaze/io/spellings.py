@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 import pandas as pd
+
+SUFFIX = r"\.[a-z][a-z0-9]{1,3}$"
 
 
 def alike_ids(ids: Iterable[str]) -> list[list[str]]:
@@ -29,6 +32,25 @@ def plain_spelling(name: str) -> str:
     name = unicodedata.normalize("NFKC", name).casefold().strip()
     name = re.sub(r"^(\d+)[.,]0+$", r"\1", name)
     return re.sub(r"(?<![\d.,])0+(?=\d)", "", name)
+
+
+def positions_among(ids: pd.Index, written: pd.Index) -> np.ndarray:
+    """Where each id is among those written, or -1. A spreadsheet's 3 is ``003``.
+
+    Failing that, a file's folders and suffix do not count. A loose match must be the only one.
+    """
+
+    def bare(name: str) -> str:
+        return re.sub(SUFFIX, "", plain_spelling(re.split(r"[/\\]", name)[-1]))
+
+    found = written.get_indexer(ids)
+    for ours, theirs in product((plain_spelling, bare), repeat=2):  # an id may hold a dot too
+        if (found < 0).any():
+            spelt = pd.Series(np.arange(len(written)), written.map(theirs))
+            unambiguous = spelt[~spelt.index.duplicated(keep=False)]
+            looser = unambiguous.reindex(ids.map(ours), fill_value=-1).to_numpy()
+            found = np.where(found < 0, looser, found)
+    return found
 
 
 def usual_spellings(ids: pd.Series) -> dict[str, str]:

@@ -46,3 +46,12 @@ def test_types_come_from_the_label_unless_given(demo):
 def test_bad_boxes_name_their_fault(demo, boxes, cause):
     with pytest.raises(eg.GazeError, match=cause):
         eg.images.with_boxes(demo, boxes)
+
+
+def test_a_spreadsheets_numbers_name_the_stimuli_as_they_do_for_attributes():
+    ids = ["003.png", "010.png", "face.left"]
+    gaze = pd.DataFrame({"viewer": "a", "stimulus": ids, "x": 5, "y": 5})
+    names = [10, 3, 4, "face.left.png"]
+    areas = pd.DataFrame({"stimulus": names, "x1": 0, "y1": 0, "x2": 9, "y2": 9})
+    boxes = eg.images.with_boxes(eg.Study.build(gaze), areas).boxes
+    assert boxes["stimulus"].tolist() == ["010.png", "003.png", "4", "face.left"]
