@@ -30,6 +30,7 @@ STYLE: dict[Any, Any] = {
     "figure.dpi": 80,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "text.hinting": "none",  # so that a layout made for the screen holds in print too
     "text.parse_math": False,  # an id with dollar signs is text
 }
 
