@@ -223,7 +223,8 @@ class Study:
 
     def scanpaths(self) -> Scanpaths:
         """Group the fixations into scanpaths. Without onsets, row order is time order."""
-        return self.derived(Study._scanpaths, [*IDS, "onset_ms"])
+        paths = self.derived(Study._scanpaths, [*IDS, "onset_ms"])
+        return replace(paths, index=paths.index.copy())  # a table that gets it may rename it
 
     def derived(self, derive: Callable[["Study"], Derived], columns: list[str]) -> Derived:
         """``derive(self)``, kept until the user edits one of the `columns` that it depends on.

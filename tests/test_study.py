@@ -68,3 +68,20 @@ def test_a_users_image_column_is_not_the_picture():
         study.require("image", "This")
     pictures = pd.DataFrame({"image": ["cat.png"]}, ["unnamed"])
     assert eg.Study.build(table(image=None), pictures).has("image")
+
+
+def test_edits_in_place_are_seen_by_the_next_analysis():
+    study = eg.simulate(6, 6)
+
+    def count():
+        return eg.feature_tensor(study)["count"]
+
+    before = count()
+    before.index.names = ["a", "b", "c"]
+    study.fixations.loc[0, "trial"] = "2"
+    assert len(count()) == len(before) + 1
+    study.fixations.loc[1, "x"] = 1e7
+    assert eg.feature_tensor(study).attrs["excluded"]["position far off the screen"] == 1
+    study.fixations["trial"] = "1"
+    assert len(count()) == len(before)
+    assert count().index.names == ["viewer", "stimulus", "trial"]

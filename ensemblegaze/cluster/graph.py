@@ -3,7 +3,6 @@
 Items with the same three labels are interchangeable, so each such pattern is one weighted node.
 """
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -29,6 +28,8 @@ def communities(groups: Consensus, seed: int = 0) -> pd.Series:
     ----------
     Blondel et al. (2008), Fast unfolding of communities in large networks: the Louvain method.
     """
+    import networkx as nx
+
     pattern, sizes, together = _patterns(groups)
     weights = together * np.outer(sizes, sizes)
     np.fill_diagonal(weights, sizes * (sizes - 1) / 2)  # the pairs inside a pattern
@@ -55,6 +56,8 @@ def cliques(groups: Consensus, least: float = 2 / 3) -> pd.DataFrame:
         A row for each set, largest first: its ``size``, the consensus ``group`` that holds most of
         it, that group's ``share`` of it, and its ``members``.
     """
+    import networkx as nx
+
     pattern, _, together = _patterns(groups)
     rows = []
     for nodes in nx.find_cliques(nx.from_numpy_array(together >= least - 1e-9)):

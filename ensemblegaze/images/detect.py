@@ -12,7 +12,7 @@ from ..errors import GazeError, check_choice, check_number
 from ..features.shapes import CORNERS
 from ..io.storage.cache import cached_table
 from ..io.storage.files import write_whole
-from ..parallel.progress import progress
+from ..parallel.bars import progress
 from ..study import Study
 from . import _detectors
 from .pixels import image_paths, read_bgr, zoom

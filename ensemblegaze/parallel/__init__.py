@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import joblib
 
-from .progress import progress
+from .bars import progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

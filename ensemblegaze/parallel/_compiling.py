@@ -2,7 +2,7 @@
 
 from numba.core import event
 
-from .progress import status
+from .bars import status
 
 MESSAGE = "Compiling for this computer. That is needed once, and takes up to half a minute."
 

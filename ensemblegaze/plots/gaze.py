@@ -1,6 +1,7 @@
 """Gaze on its stimulus: scanpaths and heat maps."""
 
 import os
+from typing import Any
 from dataclasses import replace
 
 import numpy as np
@@ -145,7 +146,8 @@ def examples(groups: Grouping, chosen: pd.DataFrame) -> Figure:
     for row, (group, rows) in enumerate(chosen.groupby("group")):
         for ax, example in zip(axes[row * columns :], rows.itertuples(), strict=False):
             scanpath(groups.study, example.stimulus, example.viewer, ax, group)
-            ax.collections[0].set_sizes(ax.collections[0].get_sizes() / 2)  # the panels are small
+            discs: Any = ax.collections[0]
+            discs.set_sizes(discs.get_sizes() / 2)  # the panels are small
             ax.set_title(f"Group {group}: {ax.get_title()}", size=8)
             ax.tick_params(labelsize=7, colors=NEUTRAL)
     for ax in axes:

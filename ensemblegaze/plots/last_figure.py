@@ -1,6 +1,6 @@
 """``plt.savefig`` for a figure that was already shown, where pyplot would write a blank file."""
 
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -17,24 +17,25 @@ def remember(figure: Figure | None) -> None:
     _last[0] = figure
 
 
-@cache
 def keep_for_saving() -> None:
     """From now on, ``plt.savefig`` saves the latest figure, and says where."""
-    plt.rcParams["figure.hooks"] = [*plt.rcParams["figure.hooks"], f"{__name__}:remember"]
+    plt.rcParams["figure.hooks"] = [f"{__name__}:remember"]
+    plt.savefig = _savefig
 
-    @wraps(plt.savefig)
-    def savefig(fname: Any, **options: Any) -> None:
-        figure = plt.gcf() if plt.get_fignums() else _last[0]
-        if figure is None:
-            raise GazeError(
-                "The last figure is not one that plt.savefig can save. An interactive chart has "
-                "a camera button, and setting `out` saves every figure."
-            )
-        figure.savefig(fname, **{"bbox_inches": "tight", **options})
-        if isinstance(fname, str | Path):
-            file = Path(fname).absolute()
-            if not (file.suffix or "format" in options):
-                file = file.with_suffix(f".{plt.rcParams['savefig.format']}")
-            print(f"Saved {file}")
 
-    plt.savefig = savefig
+@wraps(plt.savefig)
+def _savefig(fname: Any, **options: Any) -> None:
+    if plt.get_fignums():
+        plt.gcf().savefig(fname, **options)
+    elif shown := _last[0]:
+        shown.savefig(fname, **{"bbox_inches": "tight", **options})  # with the mark in its margin
+    else:
+        raise GazeError(
+            "plt.savefig has no figure to save. An interactive chart has a camera button, and "
+            "setting `out` saves every figure."
+        )
+    if isinstance(fname, str | Path):
+        file = Path(fname).absolute()
+        if not (file.suffix or "format" in options):
+            file = file.with_suffix(f".{plt.rcParams['savefig.format']}")
+        print(f"Saved {file}")

@@ -256,3 +256,18 @@ def test_bad_settings_are_named(study, options, message):
 def test_impossible_parameters_are_refused(make):
     with pytest.raises(eg.GazeError):
         make()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_trials_of_any_lengths_and_wild_points_match_hmmlearn(seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.geometric(0.03, rng.integers(1, 30))
+    points = rng.normal(300, 20, (lengths.sum() + 12, 2))
+    points[rng.random(len(points)) < 0.3] += [250, 90]
+    points[-1] += 900
+    trial = np.arange(len(lengths) + 1).repeat([*lengths, 12])
+    study = eg.Study.build(pd.DataFrame(points, columns=["x", "y"]).assign(viewer="a", trial=trial))
+    options = {"states": 3, "restarts": 1, "tolerance": 0}
+    first, last = (eg.hmm.fit(study, max_steps=steps, **options) for steps in (1, 6))
+    theirs = hmmlearn_history(first["a"].posterior, first.priors, first.trials(), 6)
+    np.testing.assert_allclose(last["a"].history, theirs, rtol=1e-9)

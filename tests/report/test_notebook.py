@@ -198,3 +198,16 @@ def test_the_units_are_those_of_the_features(demo):
         means = eg.feature_matrix(study, "viewers", "paper")["duration_mean"]
         assert means.median() == pytest.approx(typical, rel=0.5)
     assert "logs of ms" in Run(published, "robust", 0, None).units
+
+
+def test_savefig_after_a_figure_writes_that_figure_and_says_where(tmp_path, capsys):
+    run = start(DEFAULTS)
+    plt.subplots()[1].set_facecolor("red")
+    run.figure("f", plt.gca(), TABLE)
+    plt.savefig(tmp_path / "mine")
+    with Image.open(tmp_path / "mine.png") as png:
+        assert png.getpixel((png.width // 2, png.height // 2))[:3] == (255, 0, 0)
+    assert capsys.readouterr().out == f"Saved {tmp_path / 'mine.png'}\n"
+    run.figure("p", go.Figure(), TABLE)
+    with pytest.raises(eg.GazeError, match="camera button"):
+        plt.savefig(tmp_path / "older.png")
