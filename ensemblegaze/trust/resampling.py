@@ -78,7 +78,7 @@ def named_split(study: Study, paths: Scanpaths, column: str) -> tuple[Split, lis
     They are the study's scanpaths, or parts of them.
     """
     whole = study.scanpaths()
-    codes, levels = pd.factorize(trial_values(study, whole, column), sort=True)
+    codes, levels = pd.factorize(pd.Series(trial_values(study, whole, column)), sort=True)
     if len(levels) != 2:
         raise GazeError(
             f"split needs a column with two values, and {column!r} has {len(levels):,}. "
