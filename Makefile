@@ -31,6 +31,7 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e . || \
 	  $(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m compileall -q ensemblegaze
 	touch $@
 
 test: $(READY)

@@ -10,6 +10,7 @@ dependencies:
   # The package
   - chardet >=7.4
   - fastcluster >=1.3
+  - fonttools >=4.22
   - ftfy >=6.3
   - hmmlearn >=0.3.3
   - ipykernel >=6.29
@@ -19,6 +20,7 @@ dependencies:
   - joblib >=1.5
   - jupyter_client >=8
   - lazy-loader >=0.4
+  - llvmlite >=0.44
   - matplotlib-base >=3.10
   - nbclient >=0.10
   - nbconvert >=7.16

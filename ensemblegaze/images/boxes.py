@@ -75,7 +75,8 @@ def boxes_of(study: Study) -> pd.DataFrame:
             f"Objects need boxes, and {study.name} has none. Make them from its images with "
             "`ensemblegaze detect`, or give your own areas of interest as `boxes`."
         )
-    boxes = study.boxes[study.boxes["stimulus"].isin(study.stimuli.index)].reset_index(drop=True)
+    shown = study.stimuli.index.get_indexer(study.boxes["stimulus"]) >= 0  # quicker than isin
+    boxes = study.boxes[shown].reset_index(drop=True)
     types = boxes["label"].astype("str").str.lower().map(TYPE_OF).astype("str").fillna("Objects")
     return boxes.assign(type=boxes.get("type", types).astype("str").fillna(types))
 

@@ -1,8 +1,8 @@
 """Gaze on its stimulus: scanpaths and heat maps."""
 
 import os
-from typing import Any
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
