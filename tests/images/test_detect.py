@@ -71,7 +71,10 @@ def test_writes_boxes_and_settings_that_read_back(study, stand_in, tmp_path):
     assert (settings["confidence"], settings["stimuli_without_image"]) == (0.25, 1)
 
 
-def test_resumes_after_an_interruption_and_shows_progress(study, stand_in, tmp_path, capsys):
+def test_resumes_after_an_interruption_and_shows_progress(
+    study, stand_in, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("ensemblegaze.parallel.bars.PATIENCE_S", 0)
     stand_in.stop_at = 3
     with pytest.raises(KeyboardInterrupt):
         detect(study, tmp_path / "boxes.csv")
@@ -79,7 +82,7 @@ def test_resumes_after_an_interruption_and_shows_progress(study, stand_in, tmp_p
     stand_in.stop_at = None
     assert len(detect(study, tmp_path / "boxes.csv")) == 2
     assert stand_in.seen == [1, 2, 3]
-    assert "3/3" in capsys.readouterr().err
+    assert "Detecting:   0%" in capsys.readouterr().err
 
 
 def test_another_threshold_is_free_and_another_model_is_not(study, stand_in, tmp_path):
