@@ -9,12 +9,21 @@ from matplotlib.figure import Figure
 
 from ..errors import GazeError
 
-_last: list[Figure | None] = [None]
+_latest: list[Figure | None] = []
 
 
 def remember(figure: Figure | None) -> None:
     """pyplot calls this with each new figure. None stands for a chart that is not Matplotlib's."""
-    _last[0] = figure
+    _latest[:] = [_last_drawn(), figure]
+
+
+def _last_drawn() -> Figure | None:
+    return next((one for one in reversed(_latest) if one is None or not _is_blank(one)), None)
+
+
+def _is_blank(figure: Figure) -> bool:
+    """With no figure open, a call such as ``plt.tight_layout`` opens one with only a background."""
+    return figure.get_children() == [figure.patch]
 
 
 def keep_for_saving() -> None:
@@ -25,17 +34,21 @@ def keep_for_saving() -> None:
 
 @wraps(plt.savefig)
 def _savefig(fname: Any, **options: Any) -> None:
-    if plt.get_fignums():
-        plt.gcf().savefig(fname, **options)
-    elif shown := _last[0]:
-        shown.savefig(fname, **{"bbox_inches": "tight", **options})  # with the mark in its margin
-    else:
+    file = Path(fname).absolute() if isinstance(fname, str | Path) else None
+    if file and not file.parent.is_dir():
+        raise GazeError(f"There is no folder {file.parent} to save the figure in.")
+    still_open = plt.get_fignums() and not _is_blank(plt.gcf())
+    figure = plt.gcf() if still_open else _last_drawn()
+    if figure is None:
         raise GazeError(
             "plt.savefig has no figure to save. An interactive chart has a camera button, and "
             "setting `out` saves every figure."
         )
-    if isinstance(fname, str | Path):
-        file = Path(fname).absolute()
+    margin = {} if still_open else {"bbox_inches": "tight"}  # a shown figure has its mark there
+    figure.savefig(fname, **margin | options)
+    if file:
         if not (file.suffix or "format" in options):
             file = file.with_suffix(f".{plt.rcParams['savefig.format']}")
         print(f"Saved {file}")
+    if figure.axes and not any(ax.has_data() or ax.texts or ax.tables for ax in figure.axes):
+        print("Its axes are empty. A figure is closed once it is shown, so change it before that.")

@@ -123,6 +123,22 @@ def test_a_reading_option_needs_no_line_and_lapses_with_its_line(cells, width):
     assert set(run.study.stimuli["width"]) == {width}
 
 
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [("duration", "durations"), ("Where", "where"), ("timeunit", "time_unit"), ("faces", None)],
+)
+def test_a_misspelt_reading_option_is_not_passed_over_in_silence(name, meant, outputs):
+    start(DEFAULTS | {"In": [f"{CELL}{name} = 1\nsize = None"]})
+    doubts = [o["text/plain"] for o in outputs if "Did you mean" in o["text/plain"]]
+    assert [re.findall(r"`(\w+)`", doubt) for doubt in doubts] == [[name, meant]] * bool(meant)
+
+
+def test_each_leaves_out_what_the_study_does_not_allow(run, outputs):
+    found = run.each(lambda name: run.study.require(name, "This") or name, ["x", "pupil", "y"])
+    assert found == {"x": "x", "y": "y"}
+    assert ["pupil" in output["text/plain"] for output in outputs] == [True]
+
+
 def test_an_error_says_what_to_add_to_the_notebook():
     table = pd.DataFrame({"viewer": "a", "x": [100], "y": 100, "duration": 250})
     with pytest.raises(eg.GazeError, match='time_unit = "ms" in the parameters cell'):
@@ -137,6 +153,7 @@ def test_an_error_says_what_to_add_to_the_notebook():
         ({"size": "big", "where": "x > 0"}, r"not 'big'\. Edit the parameter `size`\.$"),
         ({"images": "pictures"}, r"Looked in .*Edit the parameter `images`\.$"),
         ({"attributes": "ages.csv"}, r"Looked in .*`attributes`\.$"),
+        ({"out": False}, r"name of a folder.*`out`\.$"),
         ({"out": "notes.csv"}, r"cannot be made.*`out`\.$"),
     ],
 )
@@ -200,10 +217,12 @@ def test_the_units_are_those_of_the_features(demo):
     assert "logs of ms" in Run(published, "robust", 0, None).units
 
 
-def test_savefig_after_a_figure_writes_that_figure_and_says_where(tmp_path, capsys):
+@pytest.mark.parametrize("before", [plt.get_fignums, plt.gcf])  # the second opens a blank figure
+def test_savefig_after_a_figure_writes_that_figure_and_says_where(before, tmp_path, capsys):
     run = start(DEFAULTS)
-    plt.subplots()[1].set_facecolor("red")
+    plt.imshow([[[255, 0, 0]]])
     run.figure("f", plt.gca(), TABLE)
+    before()
     plt.savefig(tmp_path / "mine")
     with Image.open(tmp_path / "mine.png") as png:
         assert png.getpixel((png.width // 2, png.height // 2))[:3] == (255, 0, 0)
@@ -211,3 +230,14 @@ def test_savefig_after_a_figure_writes_that_figure_and_says_where(tmp_path, caps
     run.figure("p", go.Figure(), TABLE)
     with pytest.raises(eg.GazeError, match="camera button"):
         plt.savefig(tmp_path / "older.png")
+
+
+def test_savefig_names_a_missing_folder_and_empty_axes(tmp_path, capsys):
+    start(DEFAULTS)
+    plt.close("all")
+    plt.title("Too late")
+    with pytest.raises(eg.GazeError, match=r"no folder .*nowhere"):
+        plt.savefig(tmp_path / "nowhere/late.png")
+    plt.savefig(tmp_path / "late.png")
+    plt.close()
+    assert "axes are empty" in capsys.readouterr().out

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import Any
 
 from ...errors import GazeError, check_choice, check_count
 from ...study import Study
-from .parameters import column_names
+from .parameters import READING_OPTIONS, assigned, column_names
+
+NEARLY = 0.8  # alike: `image` is `images` misspelt, and `faces` is not `names`
 
 
 @contextmanager
@@ -21,6 +24,14 @@ def blaming(first: str, *others: str) -> Iterator[None]:
         named = [name for name in others if re.match(rf"{name}\b", str(error))]
         names = " or ".join(f"`{name}`" for name in named or [first, *others])
         raise GazeError(f"{error} Edit the parameter {names}.") from error
+
+
+def misspelt_options(cell: str) -> Iterator[str]:
+    """A sentence for each variable of the parameters `cell` that nearly names a reading option."""
+    for name in assigned(cell):
+        nearest = get_close_matches(name.lower(), READING_OPTIONS, n=1, cutoff=NEARLY)
+        if nearest and name not in READING_OPTIONS:
+            yield f"`{name}` has no effect on how the data is read. Did you mean `{nearest[0]}`?"
 
 
 def check_parameter(study: Study, name: str, value: Any) -> None:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from IPython.display import display
@@ -22,12 +22,13 @@ from ...io.storage.result_tables import write_csv
 from ...plots import publishing
 from ...recipes import get_recipe
 from ...study import Axis, Study
-from .mistakes import blaming, check_parameter
+from .mistakes import blaming, check_parameter, misspelt_options
 from .parameters import accepted, assigned, check_known, default_recipe, file_name, reading_options
 from .shown import aside, prose, roster, rounded, shown
 from .stops import Skip, watch
 
 INJECTED = "# Parameters\n"  # how the cell that papermill adds begins
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -210,6 +211,17 @@ class Run:
         except GazeError as error:
             self.say(f"Skipped: {error}")
 
+    def each(self, analysis: Callable[[Item], Any], items: Iterable[Item]) -> dict[Item, Any]:
+        """A dict of what an `analysis` gives for each of the `items`.
+
+        An item that this study does not allow is left out, with the reason.
+        """
+        results = {}
+        for item in items:
+            with self.step():
+                results[item] = analysis(item)
+        return results
+
     def _write(self, name: str, table: pd.DataFrame | pd.Series) -> None:
         if self.out:
             write_csv(self.out / "tables" / f"{file_name(name)}.csv", table)
@@ -242,11 +254,14 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
         get_recipe("robust" if recipe is None else recipe)
     if dataset is None:
         dataset = real if locate(real) else simulated
-    options = _set_for_this_run(reading_options(parameters), cells)
+    since = _since_parameters(cells)
+    options = _set_in(since, reading_options(parameters))
+    for doubt in misspelt_options(since[0]) if since else ():
+        display(prose(doubt), raw=True)
     with in_terms_of("notebook"), blaming("dataset", *options):
         study = load(dataset, **options) if options or not isinstance(dataset, Study) else dataset
     with blaming("out"):
-        folder = None if out is None else _made(Path(str(out)).expanduser())
+        folder = None if out is None else _made(out)
     publishing.use_style()
     pd.set_option("display.float_format", rounded)
     recipe = recipe or default_recipe(study)
@@ -261,7 +276,10 @@ def start(parameters: Mapping[str, Any], real: str = "mit1003", simulated: str =
     return run
 
 
-def _made(folder: Path) -> Path:
+def _made(out: object) -> Path:
+    if isinstance(out, bool):
+        raise GazeError(f'out must be the name of a folder, such as "results", or None, not {out}.')
+    folder = Path(str(out)).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -269,17 +287,22 @@ def _made(folder: Path) -> Path:
     return folder
 
 
-def _set_for_this_run(options: dict[str, Any], cells: Sequence[str]) -> dict[str, Any]:
-    """The options that were set since the parameters cell last ran.
+def _since_parameters(cells: Sequence[str]) -> Sequence[str]:
+    """The parameters cell as it last ran, and the cells after it. Empty if there is none."""
+    for at, cell in reversed(list(enumerate(cells))):
+        if re.search(r"(?ms)^dataset *=.*^seed *=", cell) and not cell.startswith(INJECTED):
+            return cells[at:]
+    return []
+
+
+def _set_in(cells: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
+    """The options that these cells set, or all of them if there are no cells to go by.
 
     A variable outlives its line. So one whose line was deleted must not count, nor a `size` or
     `names` from further down the notebook.
     """
-    for at, cell in reversed(list(enumerate(cells))):
-        if re.search(r"(?ms)^dataset *=.*^seed *=", cell) and not cell.startswith(INJECTED):
-            code = "\n".join(cells[at:])
-            return {n: v for n, v in options.items() if re.search(rf"\b{n}\b[\w, ]*=", code)}
-    return options
+    code = "\n".join(cells)
+    return {n: v for n, v in options.items() if not cells or re.search(rf"\b{n}\b[\w, ]*=", code)}
 
 
 def _check_injected(cells: Sequence[str]) -> None:
