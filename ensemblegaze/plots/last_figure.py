@@ -44,8 +44,9 @@ def _savefig(fname: Any, **options: Any) -> None:
             "plt.savefig has no figure to save. An interactive chart has a camera button, and "
             "setting `out` saves every figure."
         )
-    margin = {} if still_open else {"bbox_inches": "tight"}  # a shown figure has its mark there
-    figure.savefig(fname, **margin | options)
+    if not still_open:
+        options.setdefault("bbox_inches", "tight")  # with the mark in its margin
+    figure.savefig(fname, **options)
     if file:
         if not (file.suffix or "format" in options):
             file = file.with_suffix(f".{plt.rcParams['savefig.format']}")
