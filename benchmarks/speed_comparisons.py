@@ -13,7 +13,7 @@ from ensemblegaze.stats.clusters import MapTest, find_clusters
 from ensemblegaze.stats.relabelling import p_values
 
 from .harness import Case
-from .study_comparisons import real
+from .real_studies import real_study
 
 
 def map_case(study, by, cells=64, permutations=999):
@@ -69,8 +69,8 @@ def measures_case(study, by):
 
 def cases():
     if os.environ.get("ENSEMBLEGAZE_SHARED"):
-        yield map_case(real("imap_culture"), "culture")
-        yield measures_case(real("koehler_tasks"), "task")
+        yield map_case(real_study("imap_culture"), "culture")
+        yield measures_case(real_study("koehler_tasks"), "task")
     else:
         yield map_case(eg.hmm.simulate_faces(30, 40), "viewer_group")
         yield measures_case(eg.simulate(61, 400), "viewer_group")

@@ -41,14 +41,23 @@ def long_walks(viewers=15, stimuli=20, length=200):
     return eg.load(cells.to_frame(False, ["viewer", "stimulus"]).assign(x=x, y=y))
 
 
+def share_of(study, every, columns):
+    """A share of the stimuli, for a slow peer, and each one's scanpaths as ready-made arrays."""
+    part = study.select(study.fixations["stimulus"].isin(study.stimuli.index[::every]))
+    return part, {
+        stimulus: [np.array(path[columns], order="C") for _, path in seen.groupby("viewer")]
+        for stimulus, seen in part.fixations.groupby("stimulus")
+    }
+
+
+def scenes():
+    if locate("mit1003"):
+        return eg.load("mit1003"), "MIT1003"
+    return eg.simulate(15, 1003), "15 × 1,003, simulated"
+
+
 def compare(study, name, metric, peer, against, target, every=1):
-    """The peer is handed its arrays ready-made. A slow one does a share of the stimuli."""
-    stimuli = study.stimuli.index[::every]
-    part = study.select(study.fixations["stimulus"].isin(stimuli))
-    arrays = [
-        [np.ascontiguousarray(path[["x", "y"]]).copy() for _, path in seen.groupby("viewer")]
-        for _, seen in part.fixations.groupby("stimulus")
-    ]
+    part, arrays = share_of(study, every, ["x", "y"])
 
     def check(ours, theirs):
         ours = ours if every == 1 else eg.scanpath_distances(part, metric)
@@ -58,17 +67,15 @@ def compare(study, name, metric, peer, against, target, every=1):
         f"{METRICS[metric]}, {name}",
         against,
         partial(eg.scanpath_distances, study, metric),
-        lambda: np.mean([peer(paths) for paths in arrays], axis=0),
+        lambda: np.mean([peer(paths) for paths in arrays.values()], axis=0),
         check,
         target,
-        len(stimuli) / len(study.stimuli),
+        len(arrays) / len(study.stimuli),
     )
 
 
 def cases():
-    real = locate("mit1003")
-    study = eg.load("mit1003") if real else eg.simulate(15, 1003)
-    name = "MIT1003" if real else "15 × 1,003, simulated"
+    study, name = scenes()
     yield compare(study, name, "dtw", dtw, "dtaidistance", 2)
     yield compare(study, name, "frechet", frechet, "similaritymeasures", 100, every=10)
     yield compare(study, name, "hausdorff", hausdorff, "SciPy", 40, every=5)

@@ -1,8 +1,6 @@
 """Where we keep code of our own in place of a library's: what the library would cost."""
 
 import math
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -12,7 +10,7 @@ import ensemblegaze as eg
 from ensemblegaze.hmm.model._maths import FAST, floored_exp
 from ensemblegaze.parallel import kernel
 
-from .harness import Case
+from .harness import TODAY, Case, timed
 
 SCORES = {
     "kappa": metrics.cohen_kappa_score,
@@ -37,7 +35,7 @@ def library_exp(values, out):
 
 
 def in_new_python(code):
-    return subprocess.check_output([sys.executable, "-c", code], text=True)
+    return timed(TODAY, "-c", code).output
 
 
 def cases():

@@ -11,10 +11,9 @@ from scipy.spatial.distance import squareform
 
 import ensemblegaze as eg
 from ensemblegaze.features.metrics import DIMENSIONS
-from ensemblegaze.io.datasets.catalogue import locate
 
 from .harness import Case
-from .speed_distances import long_walks
+from .speed_distances import long_walks, scenes, share_of
 
 with contextlib.redirect_stdout(io.StringIO()):  # it talks of its settings, into our table
     from GazeParser.ScanMatch import ScanMatch
@@ -42,16 +41,8 @@ def density(paths, size, cells=38):
 
 
 def compare(study, work, metrics, peer, against, target, every):
-    """The peer is handed its arrays ready-made, for a share of the stimuli."""
-    stimuli = study.stimuli.index[::every]
-    part = study.select(study.fixations["stimulus"].isin(stimuli))
-    given = [
-        (
-            [path[["x", "y", "duration_ms"]].to_numpy() for _, path in seen.groupby("viewer")],
-            study.stimuli.loc[stimulus, ["width", "height"]].to_numpy(float),
-        )
-        for stimulus, seen in part.fixations.groupby("stimulus")
-    ]
+    part, arrays = share_of(study, every, ["x", "y", "duration_ms"])
+    given = list(zip(arrays.values(), part.stimuli[["width", "height"]].to_numpy(), strict=True))
 
     def check(_, theirs):
         for metric, expected in zip(metrics, np.nanmean(theirs, axis=0).T, strict=True):
@@ -65,19 +56,17 @@ def compare(study, work, metrics, peer, against, target, every):
         lambda: [peer(paths, size) for paths, size in given],
         check,
         target,
-        len(stimuli) / len(study.stimuli),
+        len(arrays) / len(study.stimuli),
     )
 
 
 def cases():
-    real = locate("mit1003")
-    scenes = eg.load("mit1003") if real else eg.simulate(15, 1003)
+    study, name = scenes()
     table = long_walks(length=50).fixations
     durations = np.random.default_rng(0).uniform(100, 400, len(table))
     walks = eg.load(table.drop(columns="onset_ms").assign(duration_ms=durations), size=(1000, 1000))
-    name = "MIT1003" if real else "15 × 1,003, simulated"
     five, peer = "MultiMatch's five dimensions", "multimatch-gaze"
-    yield compare(scenes, f"{five}, {name}", MULTIMATCH, multimatch, peer, 100, 50)
+    yield compare(study, f"{five}, {name}", MULTIMATCH, multimatch, peer, 100, 50)
     yield compare(walks, f"{five}, 50 fixations", MULTIMATCH, multimatch, peer, 100, 20)
-    yield compare(scenes, f"ScanMatch, {name}", ["scanmatch"], scanmatch, "gazeparser", 100, 250)
-    yield compare(scenes, f"Density maps, {name}", ["density"], density, "NumPy and SciPy", 2, 5)
+    yield compare(study, f"ScanMatch, {name}", ["scanmatch"], scanmatch, "gazeparser", 100, 250)
+    yield compare(study, f"Density maps, {name}", ["density"], density, "NumPy and SciPy", 2, 5)

@@ -1,18 +1,14 @@
 """Importing the package and asking for help, each in a new Python, against importing pandas."""
 
-import subprocess
-import sys
 from functools import partial
 
-from .harness import Case
+from .harness import TODAY, Case, timed
+
+python = partial(timed, TODAY)
 
 
-def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], capture_output=True).returncode
-
-
-def both_succeed(ours, theirs):
-    assert ours == theirs == 0
+def no_check(*_):
+    """`timed` has already raised if either failed."""
 
 
 def cases():
@@ -22,4 +18,4 @@ def cases():
         "`ensemblegaze --help`": ("-m", "ensemblegaze", "--help"),
     }.items():
         ours = partial(python, *arguments)
-        yield Case(work, "`import pandas`", ours, pandas, both_succeed, target=1 / 1.3)
+        yield Case(work, "`import pandas`", ours, pandas, no_check, target=1 / 1.3)

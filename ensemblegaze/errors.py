@@ -1,6 +1,7 @@
 """The one error that bad input raises, and the checks of settings that raise it."""
 
 import os
+import re
 from collections.abc import Collection, Hashable, Iterable
 from difflib import get_close_matches
 from math import inf
@@ -18,10 +19,17 @@ def did_you_mean(name: object, known: Iterable[object]) -> str:
 
     >>> did_you_mean("Corect", ["age", "correct"]), did_you_mean("task", ["age"])
     (" Did you mean 'correct'?", '')
+    >>> did_you_mean("s1", ["s01", "s41"])
+    " Did you mean 's01'?"
     """
-    spellings = {str(one).casefold(): str(one) for one in known if one != name}
-    nearest = get_close_matches(str(name).casefold(), spellings, n=1)
+    spellings = {_loosely(one): str(one) for one in known if one != name}
+    nearest = get_close_matches(_loosely(name), spellings, n=1)
     return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
+
+
+def _loosely(name: object) -> str:
+    """Without the letter case, or the zeros that pad a number."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", str(name).casefold())
 
 
 def looked_in(path: Path) -> str:

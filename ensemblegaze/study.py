@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .errors import GazeError, check_choice, did_you_mean
+from .words import counted
 
 Derived = TypeVar("Derived")
 Axis = Literal["viewers", "stimuli"]
@@ -258,15 +259,9 @@ class Study:
         return Scanpaths(index, rows, np.r_[0, np.bincount(owner).cumsum()])
 
     def __repr__(self) -> str:
-        viewers, stimuli, paths, fixations = (
-            f"{len(things):,} {one if len(things) == 1 else many}"
-            for things, one, many in [
-                (self.viewers, "viewer", "viewers"),
-                (self.stimuli, "stimulus", "stimuli"),
-                (self.scanpaths().index, "scanpath", "scanpaths"),
-                (self.fixations, "fixation", "fixations"),
-            ]
-        )
+        counts = [self.viewers, self.stimuli, self.scanpaths().index, self.fixations]
+        things = ["viewer", "stimulus", "scanpath", "fixation"]
+        viewers, stimuli, paths, fixations = map(counted, map(len, counts), things)
         return f"{self.title}: {viewers} × {stimuli}, {paths}, {fixations}"
 
 

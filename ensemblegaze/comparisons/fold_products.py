@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..features.placing.patterns import means_by
+from ..features.effects import means_by
 from ..stats.hypothesis import ROUNDING
 from ..stats.patterns import layout_products
 

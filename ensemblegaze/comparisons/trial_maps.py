@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..features.placing.patterns import means_by
+from ..features.effects import means_by
 from ..features.where import CELLS, CHUNK, to_maps, to_waves
 from ..study import Study
 

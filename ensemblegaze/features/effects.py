@@ -150,4 +150,10 @@ def _solve(
 def summing(codes: np.ndarray, weights: np.ndarray | None = None) -> sparse.csc_array:
     """The matrix that sums rows by their code."""
     weights = np.ones(len(codes)) if weights is None else weights
-    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)))
+    shape = (codes.max(initial=-1) + 1, len(codes))
+    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)), shape)
+
+
+def means_by(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The mean of the rows that have each code."""
+    return summing(codes, (1 / np.bincount(codes)[codes]).astype(values.dtype)) @ values

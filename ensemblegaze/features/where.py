@@ -10,10 +10,10 @@ from scipy.fft import dct
 
 from ..errors import GazeError
 from ..study import Study
-from .effects import codes_of
+from .effects import codes_of, means_by
 from .maps import cell_of, smoothed_maps
 from .measures import UNDER_WAY_MS
-from .placing.patterns import Patterns, means_by
+from .placing.patterns import Patterns
 
 CELLS = 20  # along each side of the frame
 SIGMA = 0.04  # of the frame's diagonal: a degree or so, and more than a tracker's error

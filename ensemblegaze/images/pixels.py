@@ -12,8 +12,7 @@ from ..study import Study
 
 def image_paths(study: Study, purpose: str) -> pd.Series:
     """The file of each stimulus that has one."""
-    if not study.has("image"):
-        raise GazeError(f"{purpose} needs the images, and {study.name} has no 'image' files.")
+    study.require("image", purpose)
     paths = study.stimuli["image"].dropna()
     if gone := next(filterfalse(os.path.isfile, paths), None):
         raise GazeError(f"The image {gone} cannot be read: there is no such file.")

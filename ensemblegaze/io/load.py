@@ -139,7 +139,7 @@ def _read(source: Table | Study, options: Options) -> Study:
             raise GazeError(f"{source} is too large for the memory that is available.") from None
     frame = as_frame(source)
     if not isinstance(frame, pd.DataFrame):
-        raise GazeError(f"Give a name, a path or a DataFrame, not a {type(source).__name__}.")
+        raise GazeError(f"Give a name, a path or a DataFrame, not {type(source).__name__}.")
     return read_export("The table", frame, options)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..features.effects import summing
-from ..features.placing.patterns import LEAST_ITEMS, means_by
+from ..features.effects import means_by, summing
+from ..features.placing.patterns import LEAST_ITEMS, centring_pull
 from .hypothesis import ROUNDING
 from .relabelling import Relabellings, p_values
 from .units import Reduction
@@ -57,7 +57,7 @@ def unit_products(way: Reduction, values: np.ndarray) -> list[np.ndarray]:
     """Units × units products of the term's scores: pooled and, if there are several, by layout.
 
     Each layout's mean is taken out. Every unit has pulled that mean towards itself, which would
-    make balanced conditions look opposed. That is undone as in `Patterns.products`.
+    make balanced conditions look opposed. `centring_pull` undoes that.
     """
     count, layout = way.units.count, _layouts(way)
     cells, cell = np.unique(layout * count + way.units.own, return_inverse=True)
@@ -66,16 +66,13 @@ def unit_products(way: Reduction, values: np.ndarray) -> list[np.ndarray]:
     values = values - means_by(cell_layout, means_by(cell, values))[layout]
     departures = means_by(cell, values)
     energy = np.einsum("ij,ij->i", departures, departures)
-    mean_energy = np.bincount(cell_layout, energy)[cell_layout] / (sizes - 1).clip(1)
 
     pooled, each, pull = np.zeros((3, count, count))
     for weights in way.complete[0].T * (sizes >= LEAST_ITEMS)[cell]:
         scores = summing(cell, weights.astype(np.float32)) @ values
         net = np.bincount(cell, weights)
-        own = np.einsum("ij,ij->i", scores, departures) - net * mean_energy / 2
-        left, right = (
-            sparse.csr_array((x, (unit, cell_layout))) for x in (own / (sizes - 2).clip(1), net)
-        )
+        own = centring_pull(cell_layout, energy, np.einsum("ij,ij->i", scores, departures), net)
+        left, right = (sparse.csr_array((x, (unit, cell_layout))) for x in (own, net))
         pull += (left @ right.T).toarray()
         totals = summing(unit, np.ones(len(unit), np.float32)) @ scores
         pooled += totals @ totals.T

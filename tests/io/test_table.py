@@ -182,7 +182,7 @@ def test_thousands_points_are_not_taken_for_decimals(tmp_path):
         (b"RDX3\nX\n\0\0", "is R data. Save it as CSV"),
         (b"$FL2@(#) SPSS DATA FILE", "SPSS data file. Save it as CSV"),
         (b"MATLAB 7.3 MAT-file", "MATLAB file.*writetable"),
-        (bytes(range(32)) * 9, "is not text"),
+        (bytes(range(256)) * 4, "is not text"),
         (b'{"camera": {"matrix": [1, 2]}}', "is JSON, but not a list of records"),
         (b"[[10, 20], [30, 40]]", "is JSON, but not a list of records"),
         (b'[{"x": 10,\n"y": 2', "line 2: the JSON is broken"),

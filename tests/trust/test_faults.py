@@ -183,3 +183,10 @@ def test_a_direction_that_tracks_short_fixations_is_called_so():
     faulty = replace(study, fixations=table)
     assert "merely track data quality" in first_two_sentences(eg.verdict(faulty))
     assert "v0019 (" in eg.audit(faulty).findings.loc["Viewers with many short fixations", "note"]
+
+
+def test_groups_of_viewers_too_few_to_compare_maps_are_still_described():
+    study = eg.simulate(3, 12, viewer_groups=1)
+    apart = study.fixations["x"] + 60 * (study.fixations["viewer"] == study.viewers[0])
+    groups = eg.consensus(eg.Study.build(study.fixations.assign(x=apart), study.stimuli), k=2)
+    assert "3 viewers" in groups.summary()

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import eigh
 
-from ..effects import summing
+from ..effects import means_by, summing
 from ..reliability import FLIPS, Directions, against_chance, score_names
 
 LEAST_ITEMS = 4  # on a layout: with fewer, centring them leaves no product free to vary
@@ -78,12 +78,8 @@ class Patterns:
         sums = np.zeros(self.shared.shape)
         for block in self._blocks():
             sums += block.reshape(len(block), -1) @ self._of_references(block).T
-        # Each item pulled the layout's mean towards itself, so all others seem to depart from it.
-        # That is undone as in the U-centring of Székely and Rizzo (2014).
-        own, count = np.einsum("ij,ij->i", self.values, self.values), np.bincount(self.layout)
-        others = count[self.layout] - 1
-        mean_own = np.bincount(self.layout, own)[self.layout] / others
-        pull = self._by_layout((own - mean_own / 2) / (others - 1))
+        own = np.einsum("ij,ij->i", self.values, self.values)
+        pull = self._by_layout(centring_pull(self.layout, own, own))
         seen = self._by_layout(np.ones(len(own)))
         sums += pull @ seen[self.references].T.toarray() + seen @ pull[self.references].T.toarray()
         return np.where(self.shared > 0, sums / self.shared.clip(1), 0)
@@ -206,9 +202,18 @@ class Patterns:
         return sparse.csr_array((values, (self.item, self.layout)), shape)
 
 
-def means_by(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The mean of the rows that have each code."""
-    return summing(codes, (1 / np.bincount(codes)[codes]).astype(values.dtype)) @ values
+def centring_pull(
+    layout: np.ndarray, energy: np.ndarray, own: np.ndarray, weight: np.ndarray | int = 1
+) -> np.ndarray:
+    """What to add to a cell's products with the other cells of its layout.
+
+    Each cell pulled the layout's mean towards itself, so all others seem to depart from it. That is
+    undone as in the U-centring of Székely and Rizzo (2014). `energy` is the square of a cell's
+    departure, and `own` its product with the cell's score, which is `weight` times that departure.
+    """
+    others = np.bincount(layout)[layout] - 1
+    mean_energy = np.bincount(layout, energy)[layout] / others.clip(1)
+    return (own - weight * mean_energy / 2) / (others - 1).clip(1)
 
 
 def _leading(matrix: np.ndarray) -> tuple[float, np.ndarray]:

@@ -104,7 +104,7 @@ def audit(study: Study) -> Audit:
     left_out = by_item(study, reasons)
     checks = [
         *_of_reading(study),
-        *_of_design(study, paths),
+        *_of_design(paths),
         *_of_fixations(study, paths, left_out, reasons),
         *_of_viewers(study, quality, left_out),
         *_of_stimuli(study),
@@ -129,7 +129,7 @@ def _of_reading(study: Study) -> Iterator[Check]:
     )
 
 
-def _of_design(study: Study, paths: Scanpaths) -> Iterator[Check]:
+def _of_design(paths: Scanpaths) -> Iterator[Check]:
     viewers, stimuli = paths.index.levshape[:2]
     missing = viewers * stimuli - len(paths.index.droplevel("trial").unique())
     yield "Missing cells", missing, viewers * stimuli, "Viewer × stimulus pairs with no scanpath."
@@ -189,7 +189,7 @@ def _of_viewers(study: Study, quality: pd.DataFrame, left_out: pd.DataFrame) -> 
         f"Their gaze was often lost, or their trials were shorter. {drop}.",
     )
     scarce = list(scarce_items(study, "viewers", ROBUST))
-    note = f"{some_ids(scarce)}. Was the session cut short? They take no part in forming groups."
+    note = f"Ids: {some_ids(scarce)}. Was the session cut short? They take no part in grouping."
     yield "Viewers with too little data", len(scarce), viewers, note
     usable = left_out["kept"].sum() > 0
     kept = apply_exclusions(study, ROBUST, "stimuli")[0] if usable else study

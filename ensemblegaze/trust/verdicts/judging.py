@@ -80,7 +80,7 @@ def verdict(
             )
         return _of_grouping(subject, settings)
     if not isinstance(subject, Study):
-        raise GazeError(f"A verdict needs a study or a grouping, not a {type(subject).__name__}.")
+        raise GazeError(f"A verdict needs a study or a grouping, not {type(subject).__name__}.")
     axis, recipe = axis or "viewers", get_recipe(recipe or "robust")
     item_of(axis)
     names = [view] if view else ["how", "where"] if axis == "viewers" else ["how"]

@@ -164,7 +164,7 @@ def _no_groups(verdict: Any, lead: Finding) -> list[str]:
     if lead.is_faint:
         return [
             f"Unclear: {differ} ({p_text(lead.repeat_p)}), but their scores hardly repeat.",
-            f"A score agrees at r = {lead.score_r:.2f} between {_halves(verdict)}, and no gap was "
+            f"A score agrees at r = {lead.score_r:z.2f} between {_halves(verdict)}, and no gap was "
             f"found ({_gap_p(verdict, lead)}), so neither groups nor scores should be interpreted.",
         ]
     if verdict.kind == "continuum":
@@ -241,7 +241,7 @@ def _other_view(verdict: Any, lead: Finding, other: Finding) -> str:
         text = (
             f"{start} they fall into {other.labels.nunique()} separate groups "
             f"({_gap_p(verdict, other)}), "
-            f"which agree with these at an adjusted Rand index of {same:.2f}."
+            f"which agree with these at an adjusted Rand index of {same:z.2f}."
         )
         return " ".join(filter(None, [text, warning("Those groups", other.artefacts)]))
     if other.kind == "continuum":
@@ -262,14 +262,14 @@ def _given(verdict: Any) -> str:
         "continuum": "are slices of this continuum",
         "unclear": "are neither confirmed nor ruled out",
         "groups": f"{match if verdict.holds else 'do not match'} these "
-        f"(adjusted Rand index {facts.get('match_ari', 0):.2f})",
+        f"(adjusted Rand index {facts.get('match_ari', 0):z.2f})",
     }[verdict.kind]
     text = f"The {facts['given_k']} groups that were judged {standing}"
     if np.isnan(facts["given_ari"]):
         return f"{text}."
     return (
         f"{text}; made afresh in two halves, they agree at an adjusted Rand index of "
-        f"{facts['given_ari']:.2f}."
+        f"{facts['given_ari']:z.2f}."
     )
 
 
