@@ -9,7 +9,6 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
 from ..errors import GazeError
@@ -113,7 +112,12 @@ def _contingency(labels: Labels, reference: Labels) -> tuple[np.ndarray, pd.Inde
 def _match(counts: np.ndarray) -> np.ndarray:
     """The column for each row. Of equally accurate alignments, the one with the highest κ."""
     chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum() ** 2
-    return linear_sum_assignment(counts - chance / 2, maximize=True)[1]
+    merit = counts - chance / 2
+    if len(set(favourites := merit.argmax(axis=1))) == len(merit):  # no two rows compete
+        return favourites
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(merit, maximize=True)[1]
 
 
 def _ratio(top: ArrayLike, bottom: ArrayLike, undefined: float) -> np.ndarray:

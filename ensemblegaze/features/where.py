@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.fft import dct
 
 from ..errors import GazeError
 from ..study import Study
@@ -18,7 +17,8 @@ from .placing.patterns import Patterns
 CELLS = 20  # along each side of the frame
 SIGMA = 0.04  # of the frame's diagonal: a degree or so, and more than a tracker's error
 WAVES = 12  # cosines kept along each side. The smoothing leaves 1% of the power in shorter ones
-COSINES = dct(np.eye(CELLS, dtype=np.float32), norm="ortho")[:, :WAVES]
+_ANGLES = np.pi * np.outer(np.arange(CELLS) + 0.5, np.arange(WAVES)) / CELLS
+COSINES = (np.cos(_ANGLES) / np.linalg.norm(np.cos(_ANGLES), axis=0)).astype(np.float32)
 CHUNK = 500  # maps smoothed at a time, which fit in the processor's cache
 LEAST_LAYOUTS = 8  # with fewer stimuli, a viewer's repeated trials stand in for more
 
