@@ -126,7 +126,7 @@ def test_says_what_it_needs(study, painted, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ultralytics", None)
     with pytest.raises(eg.GazeError, match=r"ensemblegaze\[detect\]"):
         detect(study, tmp_path / "boxes.csv")
-    with pytest.raises(eg.GazeError, match="Detection needs the stimuli.s pictures"):
+    with pytest.raises(eg.GazeError, match="Detection needs the stimuli's pictures"):
         detect(painted(a=None), tmp_path / "boxes.csv")
 
 

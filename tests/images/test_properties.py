@@ -48,7 +48,7 @@ def test_missing_and_damaged_images(painted):
     assert eg.image_properties(study).loc["b"].isna().all()
     with pytest.raises(eg.GazeError, match="no image of 'b'"):
         eg.images.histograms(study, "b")
-    with pytest.raises(eg.GazeError, match="needs the stimuli.s pictures"):
+    with pytest.raises(eg.GazeError, match="needs the stimuli's pictures"):
         eg.image_properties(painted(b=None))
     path = Path(study.stimuli.loc["a", "image"])
     for spoil in (lambda: path.write_text("text"), lambda: path.write_text(""), path.unlink):
