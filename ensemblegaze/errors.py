@@ -22,8 +22,9 @@ def did_you_mean(name: object, known: Iterable[object]) -> str:
     >>> did_you_mean("s1", ["s01", "s41"])
     " Did you mean 's01'?"
     """
-    spellings = {_loosely(one): str(one) for one in known if one != name}
-    nearest = get_close_matches(_loosely(name), spellings, n=1)
+    spellings = {str(one).casefold(): str(one) for one in known if one != name}
+    alike = [one for one in spellings if _loosely(one) == _loosely(name)]
+    nearest = alike or get_close_matches(str(name).casefold(), spellings, n=1)
     return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
 
 
