@@ -23,6 +23,7 @@ METHODS = ("kmeans", "ward", "spectral")
 NEIGHBOURS = 10  # scikit-learn's default, which the paper's tables need; an item is its own first
 LEAST_NEIGHBOURS = 3  # itself and two others: with fewer, the graph falls into pairs
 MOST_GROUPS = 10  # where the paper's sweep ends
+NUDGE = 1e-6  # far above rounding error, and far below a gap between eigenvalues that matters
 DENSE_ITEMS = 200  # up to here, a full eigendecomposition is quicker than an iterative one
 THREADED_ITEMS = 5000  # from here on, BLAS starts threads for the solver's products
 
@@ -142,7 +143,9 @@ def _embed(graph: sparse.csr_array, part: np.ndarray, dimensions: int) -> np.nda
         return normalised @ vectors - 3 * known @ (known.T @ vectors)
 
     if len(part) <= DENSE_ITEMS or 4 * wanted > len(part):
-        vectors = np.linalg.eigh(deflated(np.eye(len(part))))[1][:, -wanted:]
+        # Items with the same neighbours give equal eigenvalues, whose vectors rounding would mix.
+        nudges = np.diag(NUDGE * np.random.default_rng(0).random(len(part)))
+        vectors = np.linalg.eigh(deflated(np.eye(len(part))) + nudges)[1][:, -wanted:]
     else:
         start = np.random.default_rng(0).normal(size=len(part))
         operator = LinearOperator(graph.shape, deflated, dtype=float)

@@ -73,3 +73,14 @@ def test_agreement_matches_by_id_and_finds_the_best_alignment():
     assert eg.agreement(labels, reference)["accuracy"] == pytest.approx(0.8)
     with pytest.raises(eg.GazeError, match="share no item"):
         eg.agreement(labels.add_prefix("_"), reference)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_does_not_choose_among_equal_eigenvectors(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.lognormal(size=(15, 1)))
+    exact, eigh = eg.cluster.BaseMethods(table, "paper"), np.linalg.eigh
+    expected = [exact.members(k)["spectral"].tolist() for k in range(2, 11)]
+    monkeypatch.setattr(np.linalg, "eigh", lambda m: eigh(m + rng.normal(0, 1e-16, m.shape)))
+    rounded = eg.cluster.BaseMethods(table, "paper")
+    assert [rounded.members(k)["spectral"].tolist() for k in range(2, 11)] == expected

@@ -71,7 +71,7 @@ def _test(way: Reduction, gaze: TrialGaze, permutations: int, seed: int) -> pd.D
     (maps, inflation), hypothesis = gaze.scores(way), way.hypothesis.among(way.present)
     draws, searched = way.relabellings(permutations, seed).among(way.present), gaze.looked_at
     [difference] = way.differences(maps).values()
-    ratios = hypothesis.f_ratios(maps[..., searched].astype(np.float32), draws.flips)
+    ratios = hypothesis.f_ratios(maps[..., searched].astype(float), draws.flips)
     observed, null = ratios(draws.unchanged)[0] / inflation, draws.each(ratios, searched.sum())
     table = pd.DataFrame(
         {"difference": difference.ravel(), "p": 1.0, "p_adjusted": 1.0}, gaze.grid.index
