@@ -112,7 +112,7 @@ def measure(result: Comparison, name: str, ax: Axes | None = None, legend: bool 
     ax.set_ylabel(fill(label, 28), size=9)
     ax.set_title("\n".join(f"{_term(result, term)}: {p_text(p[term])}" for term in p.index), size=9)
     if second and legend:
-        ax.legend(title=plain(second[0].name))
+        ax.legend(title=plain(second[0].name), frameon=True)
     return ax
 
 
